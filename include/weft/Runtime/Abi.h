@@ -1,0 +1,77 @@
+//===- Abi.h - What compiled programs call --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The C interface of libweft_rt. Object files outlive releases, so a function
+// here never changes its signature or meaning: a new need gets a new name.
+// No function changes errno.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_RUNTIME_ABI_H
+#define WEFT_RUNTIME_ABI_H
+
+#include <cstdint>
+
+extern "C" {
+
+/// Runs the iterations [Begin, End). No two tasks that run at the same time
+/// have the same \p Worker, which is below the launch's MaxWorkers.
+using WeftRangeTask = void (*)(void *Context, int64_t Begin, int64_t End,
+                               int64_t Worker);
+
+/// Runs one rectangle of a two-dimensional space.
+using WeftTileTask = void (*)(void *Context, int64_t RowBegin, int64_t RowEnd,
+                              int64_t ColumnBegin, int64_t ColumnEnd,
+                              int64_t Worker);
+
+// NOLINTNEXTLINE(performance-enum-size): passed as int64_t.
+enum WeftLaunchFlags : int64_t {
+  /// Iterations differ in cost, so equal counts would not be equal work.
+  WeftUneven = 1,
+  /// Tiles must span all rows.
+  WeftWholeColumns = 2,
+};
+
+// NOLINTNEXTLINE(performance-enum-size): passed as int64_t.
+enum WeftEvent : int64_t {
+  /// A region ran Weft's code to the end.
+  WeftRegionRun = 0,
+  /// A region was big enough, but an assumption failed and the original ran.
+  WeftGuardFailure = 1,
+};
+
+/// The least work, in estimated cycles, that pays for one more worker.
+constexpr int64_t WeftCyclesPerWorker = 20000;
+
+/// The number of workers that a launch from this thread may use; at least 1.
+int64_t weft_rt_max_workers();
+
+/// Covers [0, Count) with calls of \p Task, cut only at multiples of \p Grain,
+/// and returns when all are done. \p Cycles estimates the serial time.
+void weft_rt_parallel_for(WeftRangeTask Task, void *Context, int64_t Count,
+                          int64_t Grain, int64_t Cycles, int64_t MaxWorkers,
+                          int64_t Flags);
+
+/// Covers [0, Rows) x [0, Columns) with few, near-square tiles, since each tile
+/// packs its own rows and columns.
+void weft_rt_parallel_tiles(WeftTileTask Task, void *Context, int64_t Rows,
+                            int64_t Columns, int64_t RowGrain,
+                            int64_t ColumnGrain, int64_t Cycles,
+                            int64_t MaxWorkers, int64_t Flags);
+
+/// memcpy, on several workers where that pays.
+void weft_rt_copy(void *To, const void *From, int64_t Bytes,
+                  int64_t MaxWorkers);
+
+/// Returns \p Bytes of scratch memory aligned to 64, or null.
+void *weft_rt_acquire(int64_t Bytes);
+void weft_rt_release(void *Workspace);
+
+/// Counts a WeftEvent for WEFT_STATS.
+void weft_rt_count(int64_t Event);
+}
+
+#endif // WEFT_RUNTIME_ABI_H
