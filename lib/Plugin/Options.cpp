@@ -1,0 +1,220 @@
+//===- Options.cpp - The user's options -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Plugin/Options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+using namespace weft;
+
+namespace {
+
+/// What is wrong with a value, or nothing.
+using Problem = std::optional<std::string>;
+
+struct OptionInfo {
+  std::string_view Name;
+  /// How the help text shows the value; empty for a flag.
+  std::string_view Value;
+  std::string_view Help;
+  Problem (*Apply)(std::string_view Value, Options &Opts);
+};
+
+} // namespace
+
+static std::string quote(std::string_view Text) {
+  return "'" + std::string(Text) + "'";
+}
+
+static std::vector<std::string_view> splitList(std::string_view List) {
+  std::vector<std::string_view> Items;
+  for (size_t Begin = 0; Begin <= List.size();) {
+    size_t End = std::min(List.find(',', Begin), List.size());
+    Items.push_back(List.substr(Begin, End - Begin));
+    Begin = End + 1;
+  }
+  return Items;
+}
+
+static std::optional<uint64_t> parseNumber(std::string_view Text) {
+  uint64_t Number = 0;
+  const char *End = Text.data() + Text.size();
+  auto [Stop, Error] = std::from_chars(Text.data(), End, Number);
+  if (Error != std::errc() || Stop != End)
+    return std::nullopt;
+  return Number;
+}
+
+static std::optional<uint64_t> parseBytes(std::string_view Text) {
+  uint64_t Unit = 1;
+  char Suffix = Text.empty() ? '\0' : Text.back();
+  if (Suffix == 'K' || Suffix == 'k')
+    Unit = 1U << 10U;
+  else if (Suffix == 'M' || Suffix == 'm')
+    Unit = 1U << 20U;
+  if (Unit != 1)
+    Text.remove_suffix(1);
+
+  std::optional<uint64_t> Number = parseNumber(Text);
+  if (!Number || *Number > std::numeric_limits<int64_t>::max() / Unit)
+    return std::nullopt;
+  return *Number * Unit;
+}
+
+static Problem applyTarget(std::string_view Value, Options &Opts) {
+  const std::string Valid = "; valid targets are cpu, serial";
+  bool UseRuntime = false;
+  for (std::string_view Target : splitList(Value)) {
+    if (Target == "cuda" || Target == "rocm" || Target == "emulator" ||
+        Target == "mpi")
+      return "target " + quote(Target) + " is not supported by this version" +
+             Valid;
+    if (Target != "cpu" && Target != "serial")
+      return "unknown target " + quote(Target) + Valid;
+    UseRuntime |= Target == "cpu";
+  }
+  Opts.UseRuntime = UseRuntime;
+  return std::nullopt;
+}
+
+static Problem applyReassociate(std::string_view /*Value*/, Options &Opts) {
+  Opts.Reassociate = true;
+  return std::nullopt;
+}
+
+static Problem applyDumpGraph(std::string_view Value, Options &Opts) {
+  Opts.DumpGraphDir = Value;
+  return std::nullopt;
+}
+
+static Problem applySkip(std::string_view Value, Options &Opts) {
+  std::vector<std::string_view> Names = splitList(Value);
+  if (std::find(Names.begin(), Names.end(), "") != Names.end())
+    return "a function name is empty";
+  Opts.SkippedFunctions.insert(Opts.SkippedFunctions.end(), Names.begin(),
+                               Names.end());
+  return std::nullopt;
+}
+
+static Problem applySteps(std::string_view Value, Options &Opts) {
+  StepSet Steps;
+  if (Value == "none") {
+    Opts.Steps = Steps;
+    return std::nullopt;
+  }
+  for (std::string_view Name : splitList(Value)) {
+    const auto *Found = std::find(StepNames.begin(), StepNames.end(), Name);
+    if (Found == StepNames.end()) {
+      std::string Message = "unknown step " + quote(Name) + "; valid steps are";
+      for (std::string_view Valid : StepNames)
+        Message.append(" ").append(Valid).append(",");
+      return Message + " or none";
+    }
+    Steps.insert(static_cast<Step>(Found - StepNames.begin()));
+  }
+  Opts.Steps = Steps;
+  return std::nullopt;
+}
+
+static Problem applyCache(std::string_view Value, Options &Opts) {
+  std::vector<std::string_view> Sizes = splitList(Value);
+  decltype(Opts.CacheBytes) CacheBytes = {};
+  if (Sizes.size() > CacheBytes.size())
+    return "there are at most three cache levels";
+  for (size_t Level = 0; Level < Sizes.size(); ++Level) {
+    std::optional<uint64_t> Bytes = parseBytes(Sizes[Level]);
+    if (!Bytes)
+      return quote(Sizes[Level]) + " is not a size such as 32768, 32K or 8M";
+    CacheBytes[Level] = *Bytes;
+  }
+  Opts.CacheBytes = CacheBytes;
+  return std::nullopt;
+}
+
+static Problem applyBudget(std::string_view Value, Options &Opts) {
+  // isl would take a budget of 0 to mean no limit.
+  uint64_t Budget = parseNumber(Value).value_or(0);
+  if (Budget == 0)
+    return quote(Value) + " is not a positive integer";
+  Opts.Budget = Budget;
+  return std::nullopt;
+}
+
+static Problem applyStress(std::string_view Value, Options &Opts) {
+  std::optional<uint64_t> Seed = parseNumber(Value);
+  if (!Seed)
+    return quote(Value) + " is not a non-negative integer";
+  Opts.Stress = Seed;
+  return std::nullopt;
+}
+
+static constexpr std::array<OptionInfo, 8> OptionTable = {{
+    {"target", "cpu|serial", "vectors and threads (default), or vectors only",
+     applyTarget},
+    {"reassociate", "", "allow floating-point sums to be reordered",
+     applyReassociate},
+    {"dump-graph", "DIR", "write each region's graph into DIR", applyDumpGraph},
+    {"skip", "FUNCTION,...", "leave these functions alone", applySkip},
+    {"steps", "STEP,...", "use only these scheduling steps", applySteps},
+    {"cache", "L1,L2,L3", "cache sizes in bytes, K or M; 0 for the target's",
+     applyCache},
+    {"budget", "N", "the isl operations that one nest may take", applyBudget},
+    {"stress", "N", "testing: take every nest, with schedule number N",
+     applyStress},
+}};
+
+static std::string getUsage(const OptionInfo &Info) {
+  std::string Usage(Info.Name);
+  if (!Info.Value.empty())
+    Usage.append("=").append(Info.Value);
+  return Usage;
+}
+
+static std::string listOptions() {
+  std::string List = "valid options are";
+  for (const OptionInfo &Info : OptionTable)
+    List.append(&Info == OptionTable.data() ? " " : ", ")
+        .append(getUsage(Info));
+  return List;
+}
+
+std::optional<std::string> weft::applyOption(std::string_view Text,
+                                             Options &Opts) {
+  size_t Equals = Text.find('=');
+  bool HasValue = Equals != std::string_view::npos;
+  std::string_view Name = Text.substr(0, Equals);
+  std::string_view Value = HasValue ? Text.substr(Equals + 1) : "";
+
+  const auto *Info =
+      std::find_if(OptionTable.begin(), OptionTable.end(),
+                   [&](const OptionInfo &Entry) { return Entry.Name == Name; });
+  if (Info == OptionTable.end())
+    return "unknown option " + quote(Name) + "; " + listOptions();
+
+  Problem Cause;
+  if (Info->Value.empty() && HasValue)
+    Cause = "it takes no value";
+  else if (!Info->Value.empty() && Value.empty())
+    Cause = "it needs a value";
+  else
+    Cause = Info->Apply(Value, Opts);
+  if (!Cause)
+    return std::nullopt;
+  return "invalid option " + quote(Text) + ": " + *Cause + "; " + listOptions();
+}
+
+std::string weft::describeOptions(std::string_view Prefix) {
+  constexpr size_t UsageWidth = 19;
+  std::string Text;
+  for (const OptionInfo &Info : OptionTable) {
+    std::string Usage = getUsage(Info);
+    Usage.resize(std::max(UsageWidth, Usage.size() + 1), ' ');
+    Text.append("  ").append(Prefix).append(Usage).append(Info.Help) += '\n';
+  }
+  return Text;
+}
