@@ -33,3 +33,5 @@ target_compile_options(WeftCore PUBLIC
 # hidden, so llvmGetPassPluginInfo needs LLVM_ATTRIBUTE_VISIBILITY_DEFAULT.
 add_library(Weft MODULE)
 target_link_libraries(Weft PRIVATE WeftCore)
+
+add_subdirectory(Runtime)

@@ -1,0 +1,25 @@
+# The runtime needs only the C library: a C program must be able to link it.
+
+add_library(WeftRuntimeObjects OBJECT
+  CpuCount.cpp Device.cpp Launch.cpp Partition.cpp Process.cpp Statistics.cpp
+  Team.cpp Workspace.cpp)
+add_library(weft_rt SHARED OpenMPDynamic.cpp)
+add_library(weft_rt_static STATIC OpenMPStatic.cpp)
+
+foreach(target IN ITEMS WeftRuntimeObjects weft_rt weft_rt_static)
+  # Exports.map decides what the shared library exports.
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_compile_options(${target} PRIVATE
+    -fno-rtti -fno-threadsafe-statics -fno-semantic-interposition)
+endforeach()
+
+target_link_libraries(weft_rt PRIVATE WeftRuntimeObjects m ${CMAKE_DL_LIBS})
+# nodelete: idle workers and exit handlers outlive a dlclose.
+target_link_options(weft_rt PRIVATE -nostdlib++ -pthread
+  LINKER:--as-needed,-z,defs,-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set_target_properties(weft_rt PROPERTIES
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+
+target_link_libraries(weft_rt_static PRIVATE WeftRuntimeObjects)
+set_target_properties(weft_rt_static PROPERTIES OUTPUT_NAME weft_rt)

@@ -1,0 +1,163 @@
+//===- Launch.cpp - Spreads a loop's iterations over workers --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A range is a space of tiles with one column, so both kinds of launch share
+// one scheduler.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Runtime/Abi.h"
+#include "weft/Runtime/ErrnoKeeper.h"
+#include "weft/Runtime/Partition.h"
+#include "weft/Runtime/Statistics.h"
+#include "weft/Runtime/Team.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+using namespace weft::rt;
+
+namespace {
+
+struct Launch {
+  WeftTileTask Task;
+  void *Context;
+  Axis Rows;
+  Axis Columns;
+  Grid Tiles = {1, 1};
+  /// On a cache line of its own, as the members above are only read.
+  alignas(64) std::atomic<int64_t> NextClaim = 0;
+
+  void runTile(int64_t Index, int64_t Worker) const {
+    int64_t Row = Index / Tiles.Columns;
+    int64_t Column = Index % Tiles.Columns;
+    Task(Context, Rows.getCut(Row, Tiles.Rows),
+         Rows.getCut(Row + 1, Tiles.Rows),
+         Columns.getCut(Column, Tiles.Columns),
+         Columns.getCut(Column + 1, Tiles.Columns), Worker);
+  }
+};
+
+struct RangeCall {
+  WeftRangeTask Task;
+  void *Context;
+};
+
+struct CopyCall {
+  char *To;
+  const char *From;
+};
+
+} // namespace
+
+/// Uneven tiles are few, since each packs its own operands. Chunks of a range
+/// cost only the claim, so there are more where the work hides that.
+static constexpr int64_t FewestPiecesPerWorker = 4;
+static constexpr int64_t MostPiecesPerWorker = 32;
+static constexpr int64_t CyclesPerChunk = 5000;
+
+static void runFixedShare(void *Argument, int64_t Worker, int64_t Workers) {
+  const Launch &Work = *static_cast<const Launch *>(Argument);
+  for (int64_t Tile = Worker; Tile < Work.Tiles.size(); Tile += Workers)
+    Work.runTile(Tile, Worker);
+}
+
+/// A claim is a tile and its mirror image through the centre of the space. In a
+/// triangle, whichever corner is heavy, all such pairs hold the same work.
+static void runClaimedShare(void *Argument, int64_t Worker, int64_t Workers) {
+  Launch &Work = *static_cast<Launch *>(Argument);
+  int64_t Tiles = Work.Tiles.size();
+  bool InPairs = Tiles >= 2 * Workers;
+  int64_t Claims = InPairs ? (Tiles + 1) / 2 : Tiles;
+  // The first claim of each worker is fixed, which saves a contended update.
+  for (int64_t Claim = Worker; Claim < Claims;
+       Claim =
+           Workers + Work.NextClaim.fetch_add(1, std::memory_order_relaxed)) {
+    Work.runTile(Claim, Worker);
+    int64_t Mirror = Tiles - 1 - Claim;
+    if (InPairs && Mirror != Claim)
+      Work.runTile(Mirror, Worker);
+  }
+}
+
+static int64_t countUsefulWorkers(const Launch &Work, int64_t Cycles,
+                                  int64_t MaxWorkers) {
+  int64_t Grains = 0;
+  if (__builtin_mul_overflow(Work.Rows.countWholeGrains(),
+                             Work.Columns.countWholeGrains(), &Grains))
+    Grains = INT64_MAX;
+  return std::min({MaxWorkers, Cycles / WeftCyclesPerWorker, Grains});
+}
+
+static void launch(Launch &Work, int64_t Cycles, int64_t MaxWorkers,
+                   bool IsUneven, int64_t MostPieces) {
+  ErrnoKeeper Errno;
+  Team Workers(countUsefulWorkers(Work, Cycles, MaxWorkers));
+  if (Workers.size() == 1) {
+    Work.Task(Work.Context, 0, Work.Rows.size(), 0, Work.Columns.size(), 0);
+    return;
+  }
+
+  int64_t Pieces = 1;
+  if (IsUneven) {
+    int64_t Pairs = Cycles / Workers.size() / (2 * CyclesPerChunk);
+    Pieces = std::clamp(2 * Pairs, FewestPiecesPerWorker, MostPieces);
+  }
+  Work.Tiles = chooseGrid(Work.Rows, Work.Columns, Pieces * Workers.size());
+  int64_t Used = Workers.run(IsUneven ? runClaimedShare : runFixedShare, &Work);
+  if (Used > 1 && Work.Tiles.size() > 1)
+    Stats.add(Total::ParallelRuns);
+}
+
+int64_t weft_rt_max_workers() {
+  ErrnoKeeper Errno;
+  return getMaxWorkers();
+}
+
+void weft_rt_parallel_for(WeftRangeTask Task, void *Context, int64_t Count,
+                          int64_t Grain, int64_t Cycles, int64_t MaxWorkers,
+                          int64_t Flags) {
+  if (Count <= 0)
+    return;
+  WeftTileTask RunRows = [](void *Argument, int64_t Begin, int64_t End, int64_t,
+                            int64_t, int64_t Worker) {
+    const RangeCall &Call = *static_cast<const RangeCall *>(Argument);
+    Call.Task(Call.Context, Begin, End, Worker);
+  };
+  RangeCall Call = {Task, Context};
+  Launch Work = {RunRows, &Call, Axis(Count, Grain), Axis(1, 1)};
+  launch(Work, Cycles, MaxWorkers, (Flags & WeftUneven) != 0,
+         MostPiecesPerWorker);
+}
+
+void weft_rt_parallel_tiles(WeftTileTask Task, void *Context, int64_t Rows,
+                            int64_t Columns, int64_t RowGrain,
+                            int64_t ColumnGrain, int64_t Cycles,
+                            int64_t MaxWorkers, int64_t Flags) {
+  if (Rows <= 0 || Columns <= 0)
+    return;
+  if ((Flags & WeftWholeColumns) != 0)
+    RowGrain = Rows;
+  Launch Work = {Task, Context, Axis(Rows, RowGrain),
+                 Axis(Columns, ColumnGrain)};
+  launch(Work, Cycles, MaxWorkers, (Flags & WeftUneven) != 0,
+         FewestPiecesPerWorker);
+}
+
+void weft_rt_copy(void *To, const void *From, int64_t Bytes,
+                  int64_t MaxWorkers) {
+  constexpr int64_t BytesPerCycle = 16;
+  constexpr int64_t PageBytes = 4096;
+  WeftRangeTask CopyRange = [](void *Argument, int64_t Begin, int64_t End,
+                               int64_t) {
+    const CopyCall &Call = *static_cast<const CopyCall *>(Argument);
+    std::memcpy(Call.To + Begin, Call.From + Begin, End - Begin);
+  };
+  CopyCall Call = {static_cast<char *>(To), static_cast<const char *>(From)};
+  weft_rt_parallel_for(CopyRange, &Call, Bytes, PageBytes,
+                       Bytes / BytesPerCycle, MaxWorkers, 0);
+}

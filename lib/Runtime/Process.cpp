@@ -1,0 +1,36 @@
+//===- Process.cpp - What happens at start-up and at exit -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Runtime/Device.h"
+#include "weft/Runtime/ErrnoKeeper.h"
+#include "weft/Runtime/Statistics.h"
+
+#include <cstdlib>
+
+using namespace weft::rt;
+
+// Defined here so that a static link that counts anything takes this file.
+Statistics weft::rt::Stats;
+
+/// An empty variable counts as unset, as does any in a set-user-ID program.
+static const char *readVariable(const char *Name) {
+  const char *Value = secure_getenv(Name);
+  return Value && *Value != '\0' ? Value : nullptr;
+}
+
+// The priority puts these outside the program's own constructors and
+// destructors in a static link too.
+
+[[gnu::constructor(101)]] static void startUp() {
+  ErrnoKeeper Errno;
+  const char *Device = readVariable("WEFT_DEVICE");
+  if (Device && !checkDevice(Device))
+    std::_Exit(EXIT_FAILURE);
+  if (const char *File = readVariable("WEFT_STATS"))
+    Stats.enable(File);
+}
+
+[[gnu::destructor(101)]] static void shutDown() { Stats.write(); }

@@ -1,0 +1,171 @@
+//===- Team.cpp - Runs a function on several threads ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Runtime/Team.h"
+
+#include "weft/Runtime/CpuCount.h"
+#include "weft/Runtime/FloatEnvironment.h"
+#include "weft/Runtime/OpenMP.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <pthread.h>
+
+using namespace weft::rt;
+
+namespace {
+
+struct Settings {
+  ProgramOpenMP Program;
+  int64_t DefaultThreads = 1;
+  int64_t ThreadLimit = 1;
+  bool UserChoseWaitPolicy = false;
+};
+
+/// What the workers of one launch share; it lives on the caller's stack.
+struct alignas(64) Job {
+  TeamBody Body;
+  void *Argument;
+  FloatEnvironment Environment;
+  unsigned FlagsOnEntry;
+  std::atomic<unsigned> NewFlags = 0;
+  int64_t Workers = 1;
+};
+
+enum class EngineState : uint8_t { NotLoaded, Ready, Unavailable };
+
+} // namespace
+
+/// Long enough to bridge the gap between the launches of a time loop. libomp's
+/// own default is 200.
+static constexpr int SpinMilliseconds = 2;
+
+static constexpr KmpLocation Location = {0, /*KMP_IDENT_KMPC*/ 2, 0, 0,
+                                         ";weft;weft;0;0;;"};
+
+static pthread_once_t SettingsOnce = PTHREAD_ONCE_INIT;
+static Settings Config;
+
+static pthread_once_t EngineOnce = PTHREAD_ONCE_INIT;
+static KmpInterface Kmp;
+static std::atomic<EngineState> Engine = EngineState::NotLoaded;
+
+/// The threads that are in a launch big enough for several workers.
+alignas(64) static std::atomic<int64_t> ActiveCallers = 0;
+
+static thread_local bool InTask = false;
+static thread_local bool HasBlockedSignals = false;
+
+static void readSettings() {
+  Config.Program = findProgramOpenMP();
+  Config.DefaultThreads = getDefaultThreadCount();
+  Config.ThreadLimit = getThreadLimit();
+  Config.UserChoseWaitPolicy = std::getenv("KMP_BLOCKTIME") ||
+                               std::getenv("OMP_WAIT_POLICY") ||
+                               std::getenv("KMP_LIBRARY");
+}
+
+static void loadEngine() {
+  Kmp = loadLibomp();
+  // libomp makes new workers in a forked child; only the count is stale there.
+  pthread_atfork(nullptr, nullptr, [] { ActiveCallers = 0; });
+  // Destructors may run loops after libomp has shut down.
+  bool IsReady = Kmp.isComplete() &&
+                 std::atexit([] { Engine = EngineState::Unavailable; }) == 0;
+  Engine = IsReady ? EngineState::Ready : EngineState::Unavailable;
+}
+
+int64_t weft::rt::getMaxWorkers() {
+  EngineState State = Engine.load(std::memory_order_acquire);
+  if (InTask || State == EngineState::Unavailable)
+    return 1;
+  pthread_once(&SettingsOnce, readSettings);
+
+  const ProgramOpenMP &Program = Config.Program;
+  for (auto *GetLevel : Program.GetLevel)
+    if (GetLevel && GetLevel() > 0)
+      return 1;
+  // A library that the program loads later shares the libomp that Weft loaded.
+  if (State == EngineState::Ready && !Program.HasLibomp && Kmp.GetLevel() > 0)
+    return 1;
+
+  int64_t Threads =
+      Program.GetMaxThreads ? Program.GetMaxThreads() : Config.DefaultThreads;
+  return std::clamp<int64_t>(Threads, 1, Config.ThreadLimit);
+}
+
+/// A program that believes it has one thread expects that thread to get its
+/// signals, and expects a signal that it blocks to stay pending.
+static void blockAsynchronousSignals() {
+  sigset_t Signals;
+  sigfillset(&Signals);
+  for (int Signal : {SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
+    sigdelset(&Signals, Signal);
+  pthread_sigmask(SIG_BLOCK, &Signals, nullptr);
+  HasBlockedSignals = true;
+}
+
+static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
+                      void *Argument) {
+  Job &Work = *static_cast<Job *>(Argument);
+  int64_t Workers = Kmp.BoundNumThreads(&Location);
+  // Set inside a region, this lasts only until the thread's next region.
+  if (!Config.UserChoseWaitPolicy)
+    Kmp.SetBlocktime(SpinMilliseconds);
+
+  bool IsCaller = *TeamId == 0;
+  if (!IsCaller && !HasBlockedSignals && !Config.Program.HasLibomp)
+    blockAsynchronousSignals();
+
+  FloatEnvironment Own = FloatEnvironment::current();
+  Work.Environment.install();
+  InTask = true;
+  Work.Body(Work.Argument, *TeamId, Workers);
+  InTask = IsCaller;
+  if (unsigned Flags = FloatEnvironment::getFlags() & ~Work.FlagsOnEntry)
+    Work.NewFlags.fetch_or(Flags, std::memory_order_relaxed);
+  Own.install();
+  if (IsCaller)
+    Work.Workers = Workers;
+}
+
+Team::Team(int64_t Wanted) : WasInTask(InTask) {
+  int64_t Allowed = Wanted > 1 ? getMaxWorkers() : 1;
+  InTask = true;
+  if (Allowed == 1)
+    return;
+
+  // Concurrent callers divide the CPUs, or their workers would fight for them.
+  IsCounted = true;
+  int64_t Callers = ActiveCallers.fetch_add(1, std::memory_order_relaxed) + 1;
+  Size = std::clamp<int64_t>(Allowed / Callers, 1, Wanted);
+  if (Size == 1 || Engine == EngineState::Ready)
+    return;
+
+  pthread_once(&EngineOnce, loadEngine);
+  if (Engine != EngineState::Ready)
+    Size = 1;
+}
+
+Team::~Team() {
+  if (IsCounted)
+    ActiveCallers.fetch_sub(1, std::memory_order_relaxed);
+  InTask = WasInTask;
+}
+
+int64_t Team::run(TeamBody Body, void *Argument) const {
+  Job Work = {Body, Argument, FloatEnvironment::current(),
+              FloatEnvironment::getFlags()};
+  Kmp.PushNumThreads(&Location, Kmp.GlobalThreadNum(&Location),
+                     static_cast<int32_t>(Size));
+  Kmp.ForkCall(&Location, 1, runWorker, &Work);
+  // Keep the flags that the tasks raised, and none that libomp did.
+  Work.Environment.install();
+  FloatEnvironment::addFlags(Work.NewFlags.load(std::memory_order_relaxed));
+  return Work.Workers;
+}
