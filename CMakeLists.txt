@@ -18,3 +18,4 @@ include(WeftBuildFlags)
 include(WeftLLVM)
 
 add_subdirectory(lib)
+add_subdirectory(tools)

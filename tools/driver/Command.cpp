@@ -1,0 +1,105 @@
+//===- Command.cpp - The compiler command that a driver runs --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Command.h"
+
+#include <initializer_list>
+
+using namespace weft::driver;
+
+static std::string getPlugin(const Toolchain &Tools) {
+  return Tools.LibraryDir + "/libWeft.so";
+}
+
+/// Unlike -Wl, this leaves commas in paths alone.
+static void addLinkerArgs(std::initializer_list<std::string> Args,
+                          Arguments &Command) {
+  for (const std::string &Arg : Args)
+    Command.insert(Command.end(), {"-Xlinker", Arg});
+}
+
+/// The runtime is built only for the host's architecture and C library.
+static bool isHostTarget(const Invocation &Request, const Toolchain &Tools) {
+  const std::string &Triple = Request.Triple;
+  if (Request.HasNarrowPointers)
+    return false;
+  if (Triple.empty())
+    return true;
+  size_t System = Triple.find("-linux");
+  return Triple.substr(0, Triple.find('-')) == Tools.HostArch &&
+         System != std::string::npos &&
+         (Triple.substr(System) == "-linux" ||
+          Triple.substr(System) == "-linux-gnu");
+}
+
+static bool defaultsToSerial(const Invocation &Request,
+                             const Toolchain &Tools) {
+  return !Request.HasTargetOption &&
+         (Request.IsFreestanding || !isHostTarget(Request, Tools));
+}
+
+static void addPlugin(const Invocation &Request, const Toolchain &Tools,
+                      Arguments &Command) {
+  Command.push_back("-fpass-plugin=" + getPlugin(Tools));
+  Arguments Options = Request.PluginOptions;
+  if (defaultsToSerial(Request, Tools))
+    Options.emplace_back("target=serial");
+  // A bare -mllvm would also reach the assembler, which has no plugin.
+  const char *Frontend = Tools.IsFlang ? "-Xflang" : "-Xclang";
+  for (const std::string &Option : Options)
+    Command.insert(Command.end(),
+                   {Frontend, "-mllvm", Frontend, "-weft-" + Option});
+}
+
+static void addLinkTimePlugin(const Invocation &Request, const Toolchain &Tools,
+                              Arguments &Command) {
+  const std::string &Linker =
+      Request.LinkerPath.empty() ? Request.LinkerName : Request.LinkerPath;
+  if (Linker.empty())
+    Command.emplace_back("-fuse-ld=lld");
+  // Other linkers reject the option, and the bitcode is complete without it.
+  if (Linker.empty() ||
+      Linker.find("lld", Linker.rfind('/') + 1) != std::string::npos)
+    addLinkerArgs({"--load-pass-plugin=" + getPlugin(Tools)}, Command);
+}
+
+static void addRuntime(const Invocation &Request, const Toolchain &Tools,
+                       Arguments &Command) {
+  if (Request.IsStatic) {
+    addLinkerArgs({Tools.LibraryDir + "/libweft_rt.a"}, Command);
+    return;
+  }
+  // The user's last -Bstatic may still be in force.
+  addLinkerArgs({"--push-state", "--as-needed", "-Bdynamic",
+                 Tools.LibraryDir + "/libweft_rt.so", "--pop-state", "-rpath",
+                 Tools.LibraryDir},
+                Command);
+}
+
+Arguments weft::driver::buildCommand(const Invocation &Request,
+                                     const Toolchain &Tools) {
+  const Arguments &Args = Request.CompilerArgs;
+  Arguments Command = {Tools.Compiler};
+  Command.insert(Command.end(), Args.begin(), Args.end());
+  bool IsFrontendJob =
+      !Args.empty() &&
+      (Args[0] == "-cc1" || Args[0] == "-cc1as" || Args[0] == "-fc1");
+  if (IsFrontendJob || Request.LastPhase == Phase::Parse)
+    return Command;
+
+  // Add only what will be used: an unused argument fails a -Werror build.
+  if (Request.HasSource)
+    addPlugin(Request, Tools, Command);
+  if (Request.LastPhase != Phase::Link || !Request.HasLinkerInput)
+    return Command;
+
+  if (Request.UsesLto)
+    addLinkTimePlugin(Request, Tools, Command);
+  if (Request.Opts.UseRuntime && !Request.IsRelocatable &&
+      isHostTarget(Request, Tools))
+    addRuntime(Request, Tools, Command);
+  return Command;
+}

@@ -1,0 +1,28 @@
+//===- Command.h - The compiler command that a driver runs ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TOOLS_DRIVER_COMMAND_H
+#define WEFT_TOOLS_DRIVER_COMMAND_H
+
+#include "Invocation.h"
+
+namespace weft::driver {
+
+struct Toolchain {
+  std::string Compiler;
+  bool IsFlang = false;
+  /// Holds the plugin and the runtime.
+  std::string LibraryDir;
+  /// The architecture that the runtime was built for, as in a target triple.
+  std::string HostArch;
+};
+
+/// The compiler and all its arguments.
+Arguments buildCommand(const Invocation &Request, const Toolchain &Tools);
+
+} // namespace weft::driver
+
+#endif // WEFT_TOOLS_DRIVER_COMMAND_H

@@ -1,0 +1,112 @@
+//===- Main.cpp - weft-cc, weft-c++ and weft-fortran ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Command.h"
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace weft::driver;
+
+[[noreturn]] static void fail(const std::string &Message) {
+  std::fprintf(stderr, WEFT_DRIVER_NAME ": error: %s\n", Message.c_str());
+  std::exit(EXIT_FAILURE);
+}
+
+[[noreturn]] static void failWithErrno(const std::string &Action) {
+  fail("cannot " + Action + ": " + std::strerror(errno));
+}
+
+/// PREFIX/lib, for a driver whose real path is PREFIX/bin/NAME.
+static std::string findLibraryDir() {
+  std::array<char, PATH_MAX> Buffer = {};
+  if (!realpath("/proc/self/exe", Buffer.data()))
+    failWithErrno("find the driver's own path");
+  std::string Path = Buffer.data();
+  Path.erase(Path.rfind('/'));
+  return Path.substr(0, Path.rfind('/')) + "/lib";
+}
+
+static void printHelp() {
+  std::printf("Usage: " WEFT_DRIVER_NAME " [compiler arguments] [options]\n\n"
+              "Runs " WEFT_COMPILER " with Weft's plugin and runtime.\n\n"
+              "Options:\n%s"
+              "  --weft-dry-run            print the command, and run nothing\n"
+              "  --weft-help               print this text\n\n"
+              "Remarks: -Rpass=weft -Rpass-missed=weft -Rpass-analysis=weft\n",
+              weft::describeOptions("--weft-").c_str());
+}
+
+/// Returns only on failure.
+static void tryExecute(Arguments &Command) {
+  std::vector<char *> Argv;
+  for (std::string &Arg : Command)
+    Argv.push_back(Arg.data());
+  Argv.push_back(nullptr);
+  execv(Argv[0], Argv.data());
+}
+
+[[noreturn]] static void execute(Arguments Command) {
+  tryExecute(Command);
+  if (errno == E2BIG) {
+    // Expanded response files can exceed the kernel's limit. A file in memory
+    // survives exec and leaves nothing to clean up.
+    std::string Text = joinQuoted({Command.begin() + 1, Command.end()});
+    int File = memfd_create("weft-arguments", 0);
+    if (File < 0 || write(File, Text.data(), Text.size()) !=
+                        static_cast<ssize_t>(Text.size()))
+      failWithErrno("write a response file");
+    Command.resize(1);
+    Command.push_back("@/proc/self/fd/" + std::to_string(File));
+    tryExecute(Command);
+  }
+  failWithErrno("run " + Command[0]);
+}
+
+/// Build systems identify a compiler by its first line, so Weft's comes last.
+static int printVersion(const Arguments &Command) {
+  pid_t Child = fork();
+  if (Child == 0)
+    execute(Command);
+  int Status = 0;
+  if (Child < 0 || waitpid(Child, &Status, 0) != Child)
+    failWithErrno("run " + Command[0]);
+  if (Status != 0)
+    return WIFEXITED(Status) ? WEXITSTATUS(Status) : EXIT_FAILURE;
+  std::puts("Weft version " WEFT_VERSION);
+  return EXIT_SUCCESS;
+}
+
+int main(int Argc, char **Argv) {
+  Arguments Args(Argv + 1, Argv + Argc);
+  if (std::optional<std::string> Error = expandResponseFiles(Args))
+    fail(*Error);
+  Invocation Request;
+  if (std::optional<std::string> Error = parseInvocation(Args, Request))
+    fail(*Error);
+  if (Request.ShowHelp) {
+    printHelp();
+    return EXIT_SUCCESS;
+  }
+
+  Arguments Command =
+      buildCommand(Request, {WEFT_COMPILER, WEFT_COMPILER_IS_FLANG,
+                             findLibraryDir(), WEFT_HOST_ARCH});
+  if (Request.DryRun) {
+    std::puts(joinQuoted(Command).c_str());
+    return EXIT_SUCCESS;
+  }
+  if (Request.ShowVersion)
+    return printVersion(Command);
+  execute(std::move(Command));
+}

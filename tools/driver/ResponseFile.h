@@ -1,0 +1,31 @@
+//===- ResponseFile.h - Arguments kept in files ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TOOLS_DRIVER_RESPONSEFILE_H
+#define WEFT_TOOLS_DRIVER_RESPONSEFILE_H
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::driver {
+
+using Arguments = std::vector<std::string>;
+
+/// Splits at white space, honouring quotes and backslashes as clang does.
+Arguments splitResponseText(std::string_view Text);
+
+/// The inverse of splitResponseText; also valid as a shell command.
+std::string joinQuoted(const Arguments &Args);
+
+/// Replaces each @FILE by its contents. One that cannot be read stays, for the
+/// compiler to report. Returns a message if files include each other.
+std::optional<std::string> expandResponseFiles(Arguments &Args);
+
+} // namespace weft::driver
+
+#endif // WEFT_TOOLS_DRIVER_RESPONSEFILE_H
