@@ -19,3 +19,6 @@ include(WeftLLVM)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(WEFT_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS Compiler/*.cpp)
+list(REMOVE_ITEM support_sources "" ${compiler_sources})
+
+# The runtime and the drivers, which use no LLVM library.
+add_executable(WeftSupportTests ${support_sources})
+target_link_libraries(WeftSupportTests PRIVATE
+  WeftDriver weft_rt GTest::gtest_main)
+
+if(compiler_sources)
+  # As a library, the tests get the flags of WeftCore's precompiled header.
+  add_library(WeftCompilerTestObjects OBJECT ${compiler_sources})
+  target_link_libraries(WeftCompilerTestObjects PRIVATE WeftCore GTest::gtest)
+  target_precompile_headers(WeftCompilerTestObjects REUSE_FROM WeftCore)
+
+  add_executable(WeftCompilerTests)
+  target_link_libraries(WeftCompilerTests PRIVATE
+    WeftCompilerTestObjects WeftCore LLVM GTest::gtest_main)
+endif()
