@@ -1,0 +1,277 @@
+"""Builds a program with and without Weft, and compares what the builds do.
+
+Each pair of builds has the same flags. Weft's runs on 1, 2 and 7 threads, and
+must print what the plain one prints and exit with the same status.
+
+    default   -O2, and -O3 -march=native; the latter also under --weft-stress
+    --full    -O1, -O2, and -O3 -march=native; each with no, full and thin LTO
+
+Comments in the program may hold these directives, one on a line:
+
+    WEFT-FLAGS: -fopenmp              for both compilers
+    WEFT-OPTIONS: --weft-steps=tile   for Weft only
+    WEFT-SOURCES: Inputs/callee.c     more sources, relative to the program
+    WEFT-MATRIX: full                 as --full, in addition to the stress runs
+    WEFT-STRESS: 0 4 9                the stress values, or "none"
+    WEFT-EXPECT: region_runs >= 2     a total of WEFT_STATS: >=, <= or ==
+    WEFT-EXPECT: region_runs == 0 if O1 !lto
+
+An expectation applies to the builds that have all the tags after "if" and none
+of those marked "!". The tags are O1, O2, O3, lto, full, thin and stress. Stress
+builds are exempt unless it names their tag. With one thread, parallel_runs must
+be 0, whatever is expected of it.
+"""
+
+import argparse
+import difflib
+import json
+import operator
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+THREAD_COUNTS = (1, 2, 7)
+DEFAULT_STRESS = ["0", "1", "2", "3"]
+TIMEOUT_SECONDS = 300
+LEVELS = {"O1": ("-O1",), "O2": ("-O2",), "O3": ("-O3", "-march=native")}
+LTO_KINDS = ("full", "thin")
+TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress"}
+DIRECTIVES = ("FLAGS", "OPTIONS", "SOURCES", "MATRIX", "STRESS", "EXPECT")
+TOTALS = (
+    "region_runs",
+    "parallel_runs",
+    "guard_failures",
+    "kernel_launches",
+    "bytes_to_device",
+    "bytes_from_device",
+    "bytes_between_ranks",
+)
+COMPARISONS = {">=": operator.ge, "<=": operator.le, "==": operator.eq}
+
+
+class Failure(Exception):
+    """The test fails, for the reason given."""
+
+
+@dataclass(frozen=True)
+class Build:
+    level: str
+    lto: str = ""
+    stress: str = ""
+
+    def flags(self):
+        return LEVELS[self.level] + ((f"-flto={self.lto}",) * bool(self.lto))
+
+    def tags(self):
+        tags = {self.level}
+        if self.lto:
+            tags |= {"lto", self.lto}
+        if self.stress:
+            tags.add("stress")
+        return tags
+
+    def name(self):
+        parts = (self.level, self.lto, self.stress and f"stress{self.stress}")
+        return "-".join(part for part in parts if part)
+
+
+class Expectation:
+    def __init__(self, text):
+        match = re.fullmatch(r"(\w+) *([<>=]=) *(\d+)(?: +if +(.+))?", text)
+        if not match or match[1] not in TOTALS:
+            raise Failure(f"malformed WEFT-EXPECT: {text}")
+        self.text = text
+        self.total = match[1]
+        self.compare = COMPARISONS[match[2]]
+        self.bound = int(match[3])
+        words = (match[4] or "").split()
+        self.required = {word for word in words if word[0] != "!"}
+        self.excluded = {word[1:] for word in words if word[0] == "!"}
+        if not self.required | self.excluded <= TAGS:
+            raise Failure(f"unknown tag in WEFT-EXPECT: {text}")
+        self.excluded |= {"stress"} - self.required
+
+    def applies_to(self, build):
+        tags = build.tags()
+        return self.required <= tags and not self.excluded & tags
+
+
+class Program:
+    """A source file and what its directives say."""
+
+    def __init__(self, path):
+        lines = {name: [] for name in DIRECTIVES}
+        pattern = r"WEFT-([A-Z]+):(.*?)(?:\*/)? *$"
+        for name, text in re.findall(pattern, path.read_text(), re.MULTILINE):
+            if name not in lines:
+                raise Failure(f"unknown directive WEFT-{name}")
+            lines[name].append(text.strip())
+        words = {name: shlex.split(" ".join(lines[name])) for name in lines}
+        if words["MATRIX"] not in ([], ["full"]):
+            raise Failure("WEFT-MATRIX can only be 'full'")
+
+        # Flang's default lets it fuse any multiply and add, so no two builds
+        # need agree.
+        is_fortran = path.suffix == ".f90"
+        usual = ["-ffp-contract=off"] if is_fortran else ["-lm", "-pthread"]
+        others = [str(path.parent / name) for name in words["SOURCES"]]
+        self.arguments = [*others, str(path), *usual, *words["FLAGS"]]
+        self.options = words["OPTIONS"]
+        self.wants_full_matrix = bool(words["MATRIX"])
+        self.stress = words["STRESS"]
+        self.expectations = [Expectation(text) for text in lines["EXPECT"]]
+
+
+def plan_builds(program, full):
+    if full or program.wants_full_matrix:
+        kinds = ("", *LTO_KINDS)
+        builds = [Build(level, lto) for level in LEVELS for lto in kinds]
+    else:
+        builds = [Build("O2"), Build("O3")]
+    stress = program.stress or ([] if full else DEFAULT_STRESS)
+    builds += [Build("O3", stress=seed) for seed in stress if seed != "none"]
+
+    for expectation in program.expectations:
+        if not any(expectation.applies_to(build) for build in builds):
+            raise Failure(f"no build matches WEFT-EXPECT: {expectation.text}")
+    return builds
+
+
+def run(command, **variables):
+    try:
+        return subprocess.run(
+            command,
+            env={**os.environ, **variables},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="backslashreplace",
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(f"did not finish: {shlex.join(command)}") from None
+
+
+def compile_program(command):
+    result = run(command)
+    if result.returncode != 0:
+        raise Failure(f"failed: {shlex.join(command)}\n{result.stderr}")
+
+
+def run_plain_build(compiler, program, build):
+    """Returns the result to expect for each thread count."""
+    binary = os.path.abspath(f"plain-{build.name()}")
+    linker = ["-fuse-ld=lld"] if build.lto else []
+    compile_program(
+        [compiler, *build.flags(), *linker, *program.arguments, "-o", binary]
+    )
+    results = {}
+    result = None
+    for threads in THREAD_COUNTS:
+        if result is None or "-fopenmp" in program.arguments:
+            result = run([binary], OMP_NUM_THREADS=str(threads))
+        if result.returncode < 0 or not result.stdout:
+            raise Failure(f"{binary} crashed or printed nothing to compare")
+        results[threads] = result
+    return results
+
+
+def find_differences(expected, actual):
+    if actual.returncode != expected.returncode:
+        yield (
+            f"exit status {actual.returncode}, not {expected.returncode}\n"
+            + actual.stderr
+        )
+    if actual.stdout != expected.stdout:
+        diff = difflib.unified_diff(
+            expected.stdout.splitlines(keepends=True),
+            actual.stdout.splitlines(keepends=True),
+            "plain",
+            "weft",
+            n=1,
+        )
+        yield "the output differs\n" + "".join(list(diff)[:20])
+
+
+def find_unmet_expectations(program, build, threads, stats):
+    # A program with no region does not link the runtime, so it writes no file.
+    totals = dict.fromkeys(TOTALS, 0)
+    if stats.exists():
+        totals = json.loads(stats.read_text())
+    expectations = [e for e in program.expectations if e.applies_to(build)]
+    if threads == 1:
+        expectations = [e for e in expectations if e.total != "parallel_runs"]
+        expectations.append(Expectation("parallel_runs == 0"))
+    for expectation in expectations:
+        value = totals[expectation.total]
+        if not expectation.compare(value, expectation.bound):
+            yield f"expected {expectation.text}, but it is {value}"
+
+
+def check_weft_build(driver, program, build, expected):
+    binary = os.path.abspath(f"weft-{build.name()}")
+    stress = [f"--weft-stress={build.stress}"] if build.stress else []
+    command = [driver, *build.flags(), *program.options, *stress]
+    command += [*program.arguments, "-o", binary]
+    compile_program(command)
+
+    for threads in THREAD_COUNTS:
+        stats = Path(f"{binary}-{threads}.json")
+        actual = run(
+            [binary], OMP_NUM_THREADS=str(threads), WEFT_STATS=str(stats)
+        )
+        problems = [
+            *find_differences(expected[threads], actual),
+            *find_unmet_expectations(program, build, threads, stats),
+        ]
+        if problems:
+            rerun = f"OMP_NUM_THREADS={threads} {binary}"
+            raise Failure("\n".join([shlex.join(command), rerun, *problems]))
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    for suffix in ("c", "cpp", "f90"):
+        parser.add_argument(
+            f"--{suffix}", nargs=2, required=True, metavar=("PLAIN", "WEFT")
+        )
+    parser.add_argument("--full", action="store_true")
+    parser.add_argument("source", type=Path)
+    parser.add_argument("scratch", type=Path, help="emptied first")
+    return parser.parse_args()
+
+
+def main():
+    arguments = parse_arguments()
+    compiler, driver = getattr(arguments, arguments.source.suffix[1:])
+    program = Program(arguments.source.resolve())
+    shutil.rmtree(arguments.scratch, ignore_errors=True)
+    arguments.scratch.mkdir(parents=True)
+    os.chdir(arguments.scratch)
+
+    expected = {}
+    failed = False
+    for build in plan_builds(program, arguments.full):
+        flags = build.flags()
+        if flags not in expected:
+            expected[flags] = run_plain_build(compiler, program, build)
+        try:
+            check_weft_build(driver, program, build, expected[flags])
+        except Failure as failure:
+            print(f"FAILED {build.name()}: {failure}\n")
+            failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except Failure as failure:
+        sys.exit(f"error: {failure}")
