@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Checks formatting and runs the linters. Any warning is an error.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m "${WEFT_BUILD_DIR:-$root/build}")
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
+
+require clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 \
+  shellcheck:shellcheck flake8:flake8 mypy:mypy git:git
+# clang-tidy reads the compile commands and the precompiled header.
+"$root/scripts/build.sh"
+cd "$root"
+
+status=0
+# Usage: check "COMMAND" PATHSPEC...
+check() {
+  local command
+  read -ra command <<<"$1"
+  echo "== $1"
+  git ls-files -z -- "${@:2}" | xargs -0 -r "${command[@]}" || status=1
+}
+
+check "clang-format-22 --dry-run --Werror" '*.cpp' '*.h'
+check "shellcheck -x" '*.sh' .ci/run
+check flake8 '*.py' '*/lit.local.cfg'
+check "mypy --strict" '*.py' ':!test'
+
+echo "== clang-tidy-22"
+# The sources in test/lit and test/programs are the compiler's input, with no
+# compile command. The biggest files go first, so that no core idles at the end.
+git ls-files -z -- 'lib/*.cpp' 'tools/*.cpp' 'test/unit/*.cpp' |
+  xargs -0 ls -S --zero |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p "$build" --quiet || status=1
+exit "$status"
