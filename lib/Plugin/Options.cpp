@@ -43,8 +43,9 @@ static std::vector<std::string_view> splitList(std::string_view List) {
 
 static std::optional<uint64_t> parseNumber(std::string_view Text) {
   uint64_t Number = 0;
-  const char *End = Text.data() + Text.size();
-  auto [Stop, Error] = std::from_chars(Text.data(), End, Number);
+  const char *Begin = Text.data();
+  const char *End = Begin + Text.size();
+  auto [Stop, Error] = std::from_chars(Begin, End, Number);
   if (Error != std::errc() || Stop != End)
     return std::nullopt;
   return Number;

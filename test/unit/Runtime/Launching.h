@@ -20,6 +20,7 @@ constexpr int64_t Plenty = INT64_MAX;
 
 /// Gives the runtime the same number of threads on every machine.
 class RuntimeTest : public testing::Test {
+protected:
   void SetUp() override {
     setenv("OMP_NUM_THREADS", "7", /*replace=*/1);
     ASSERT_EQ(weft_rt_max_workers(), Threads);
