@@ -1,0 +1,160 @@
+//===- Region.h - One loop nest as a dataflow graph -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_GRAPH_REGION_H
+#define WEFT_GRAPH_REGION_H
+
+#include "weft/Graph/Dataflow.h"
+#include "weft/Graph/Scope.h"
+
+#include "llvm/ADT/SetVector.h"
+
+#include <deque>
+#include <memory>
+
+namespace llvm {
+class Loop;
+} // namespace llvm
+
+namespace weft {
+
+/// The values that sum(Strides[d] * x[d]) takes over the box Bounds.
+struct StridedRange {
+  std::vector<Polynomial> Strides;
+  std::vector<Interval> Bounds;
+};
+
+/// What must hold on entry for the graph to mean what the loops mean.
+struct Assumptions {
+  /// The parameters for which an affine index wraps or a loop does not end.
+  isl::set Violated;
+
+  struct NoWrap {
+    StridedRange Values;
+    int64_t Min, Max;
+  };
+  /// Indices that multiply by a parameter, and so are beyond isl.
+  std::vector<NoWrap> Indices;
+
+  struct Footprint {
+    const Container *Data;
+    /// All that the original loops touch. Null for a hoisted load.
+    isl::set Elements;
+    /// Distinct subscripts must be distinct elements.
+    bool NeedsDistinctRows = false;
+  };
+  std::vector<Footprint> Footprints;
+  /// Containers that must not overlap, unless they are twins and identical.
+  std::vector<std::pair<const Container *, const Container *>> Disjoint;
+};
+
+/// An invariant instruction of the nest, to be repeated in front of it.
+struct Hoisted {
+  llvm::Instruction *Original;
+  llvm::SmallVector<llvm::Value *> Operands;
+  /// For a load, the parameters for which the loops are sure to perform it.
+  isl::set When;
+};
+
+/// A value that the code after the loops uses, and the stack slot in which the
+/// region leaves it.
+struct Result {
+  llvm::Instruction *Value;
+  llvm::AllocaInst *Slot;
+};
+
+class Region {
+public:
+  /// isl's expressions are evaluated in 64 bits, which is exact for parameters
+  /// below 2^ParameterBits. The guard checks that.
+  static constexpr unsigned ParameterBits = 40;
+
+  Region(llvm::Loop &Nest, uint64_t Budget) : Isl(Budget), Nest(Nest) {}
+
+  /// Declared first, since it must outlive every isl object below.
+  IslContext Isl;
+  llvm::Loop &Nest;
+  /// The user's function, and where the nest starts.
+  std::string FunctionName, SymbolName;
+  llvm::DebugLoc Location;
+
+  /// Values that are the same throughout. Those computed inside the nest are
+  /// recomputed in front of it.
+  llvm::SetVector<llvm::Value *> Inputs;
+  /// Each entry comes after those that it needs.
+  std::vector<Hoisted> Prologue;
+  std::vector<Result> Results;
+  /// Each on an unnamed space of iterators.
+  std::vector<isl::pw_aff> Piecewise;
+  Assumptions Assumed;
+
+  std::deque<SourceLoop> Loops;
+  std::deque<Container> Containers;
+  /// In source order.
+  std::vector<std::unique_ptr<Tasklet>> Tasklets;
+  std::unique_ptr<Scope> Root;
+  /// The steps that made Root from the source order, for the user to read.
+  std::vector<std::string> Steps;
+
+  /// False if the user has asked for a loop not to be unrolled.
+  bool MayUnroll = true;
+  struct {
+    /// Of Root over the original loops, on one thread.
+    double SerialSpeedup = 1;
+    /// Root is worth running only where threads will share its work.
+    bool NeedsThreads = false;
+  } Estimate;
+
+  Symbol parameter(llvm::Value *V);
+  Symbol piecewise(isl::pw_aff Value);
+  Expr &createExpr(Expr::Kind K, llvm::Type *Ty);
+  /// Appends a memlet to \p T.
+  Memlet &createMemlet(Tasklet &T, Container &Data, bool IsWrite,
+                       llvm::Type *Ty);
+  /// A new temporary, whose name is made unique.
+  Container &createTemporary(llvm::StringRef Name, unsigned ElementBytes,
+                             unsigned PrivateDepth);
+  std::string uniqueName(llvm::StringRef Name) const;
+
+  /// The affine \p P as a function of \p Rank iterators. A product of
+  /// parameters is one isl parameter.
+  isl::pw_aff toAffine(const Polynomial &P, unsigned Rank);
+  /// What the isl parameter \p Id stands for.
+  const Monomial &monomialOf(const isl::id &Id) const;
+  const std::map<std::string, Monomial> &islParameters() const {
+    return IslParameters;
+  }
+  /// Derives the memlet's relation from its subscripts.
+  void updateRelation(Memlet &M);
+  /// Points \p M at its iteration's copy of the element in \p Private.
+  void redirectToPrivate(Memlet &M, Container &Private);
+  /// Numbers the tasklets, and makes Root run them in source order.
+  void resetSchedule();
+
+  bool dependsOn(const Polynomial &P, unsigned Dim) const;
+  bool dependsOn(const Memlet &M, unsigned Dim) const;
+  bool dependsOn(const Expr &E, unsigned Dim) const;
+  Group allTasklets() const;
+  std::vector<Memlet *> memletsOf(const Container &Data) const;
+  bool isWritten(const Container &Data) const;
+
+  std::string nameOf(Symbol S) const;
+  std::string toString(const Polynomial &P) const;
+
+private:
+  std::deque<Expr> Exprs;
+  std::deque<Memlet> Memlets;
+  std::map<std::string, Monomial> IslParameters;
+};
+
+/// The bounding box of \p Points.
+std::vector<Interval> boundingBox(const isl::set &Points);
+/// The elements that \p Accesses touch.
+isl::set touchedElements(llvm::ArrayRef<Memlet *> Accesses);
+
+} // namespace weft
+
+#endif // WEFT_GRAPH_REGION_H

@@ -1,0 +1,264 @@
+//===- Printer.cpp - Text, JSON and DOT forms of a graph ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Graph/Printer.h"
+
+#include "weft/Graph/Region.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/GraphWriter.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr int JsonVersion = 1;
+
+static std::string describe(const Value &V) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  V.printAsOperand(OS, /*PrintType=*/false);
+  return Text;
+}
+
+static std::string describe(const Region &R, ArrayRef<Polynomial> List) {
+  auto Texts = map_range(List, [&](const auto &P) { return R.toString(P); });
+  return "[" + join(Texts, ", ") + "]";
+}
+
+static std::string describe(const Region &R, const Memlet &M) {
+  return M.Data->Name + describe(R, M.Subscripts);
+}
+
+static std::string operationName(const Expr &E) {
+  if (E.K == Expr::Select)
+    return "select";
+  if (const auto *Call = dyn_cast<CallInst>(E.Origin))
+    return Call->getCalledOperand()->getName().str();
+  if (const auto *Compare = dyn_cast<CmpInst>(E.Origin))
+    return CmpInst::getPredicateName(Compare->getPredicate()).str();
+  return cast<Instruction>(E.Origin)->getOpcodeName();
+}
+
+/// A shared operation is written out once, as `$1=...`, and then named.
+static std::string describe(const Region &R, const Expr &Root) {
+  DenseMap<const Expr *, unsigned> Uses, Names;
+  forEachNode(&Root, [&](const Expr &E) {
+    for (const Expr *Operand : E.Operands)
+      ++Uses[Operand];
+  });
+  std::function<std::string(const Expr *)> Write = [&](const Expr *E) {
+    if (E->K == Expr::Read)
+      return describe(R, *E->Source);
+    if (E->K == Expr::Index)
+      return R.toString(E->Position);
+    if (E->K == Expr::Input) {
+      const auto *It = find(R.Inputs, E->Origin);
+      return It == R.Inputs.end() ? describe(*E->Origin)
+                                  : R.nameOf({Symbol::Parameter,
+                                              unsigned(It - R.Inputs.begin())});
+    }
+    std::string Text;
+    if (Uses.lookup(E) > 1) {
+      auto [It, IsNew] = Names.try_emplace(E, Names.size() + 1);
+      Text = "$" + std::to_string(It->second);
+      if (!IsNew)
+        return Text;
+      Text += "=";
+    }
+    Text += operationName(*E) + "(";
+    ListSeparator Comma;
+    for (const Expr *Operand : E->Operands)
+      Text += StringRef(Comma).str() + Write(Operand);
+    return Text + ")";
+  };
+  return Write(&Root);
+}
+
+static std::string describe(const Region &R, const Tasklet &T) {
+  if (!T.Opaque)
+    return (T.Mask ? "if " + describe(R, *T.Mask) + ": " : "") +
+           describe(R, T.write()) + " = " + describe(R, *T.Value);
+  std::string Text = "opaque";
+  for (const Memlet *M : T.Memlets)
+    Text += (M->IsWrite ? ", writes " : ", reads ") + describe(R, *M);
+  return Text +
+         formatv(", {0} indirect reads", T.Opaque->IndirectReads.size()).str();
+}
+
+static std::string describe(const Region &R, const Row &Row) {
+  std::string Text = R.toString(Polynomial::iterator(Row.Dim) * Row.Sign +
+                                Polynomial::iterator(Row.SkewDim) * Row.Skew);
+  return Row.isTile() ? formatv("floor({0} / {1})", Text, Row.TileSize) : Text;
+}
+
+static StringRef kindName(const Scope &S) {
+  static constexpr std::array<StringLiteral, 4> Names = {
+      "sequence", "loop", "tasklet", "contraction"};
+  return S.IsMap ? StringLiteral("map") : Names[S.K];
+}
+
+static std::string describe(const Region &R, const Scope &S) {
+  if (S.K == Scope::Leaf)
+    return S.Task->name() + ": " + describe(R, *S.Task);
+  std::string Text = kindName(S).str();
+  for (const auto &[Id, Row] : S.Rows)
+    Text += formatv(" T{0}:{1}", Id, describe(R, Row));
+  if (const Contraction &C = S.Product; S.K == Scope::Library)
+    Text += formatv(" rows i{0} columns i{1} sum i{2} tile {3}x{4}", C.RowDim,
+                    C.ColumnDim, C.SumDim, C.TileRows, C.tileColumns());
+  if (S.Place.Threads)
+    Text += S.Place.Collapse ? " threads collapsed" : " threads";
+  if (S.Place.isVector())
+    Text += formatv(" vector {0}x{1}", S.Place.Registers, S.Place.Lanes);
+  if (S.Place.Copies > 1)
+    Text += formatv(" jam {0}", S.Place.Copies);
+  return Text;
+}
+
+static auto usedContainers(const Region &R) {
+  return make_filter_range(R.Containers, [&](const Container &C) {
+    return !R.memletsOf(C).empty();
+  });
+}
+
+static unsigned lineOf(const DebugLoc &Location) {
+  return Location ? Location.getLine() : 0;
+}
+
+static void printScope(const Region &R, const Scope &S, unsigned Indent,
+                       raw_ostream &OS) {
+  OS.indent(Indent) << describe(R, S) << "\n";
+  for (const std::unique_ptr<Scope> &Child : S.Children)
+    printScope(R, *Child, Indent + 2, OS);
+}
+
+void weft::printText(const Region &R, raw_ostream &OS) {
+  OS << "region " << R.FunctionName << " line " << lineOf(R.Location) << "\n";
+  for (auto [Index, V] : enumerate(R.Inputs))
+    OS << "  input p" << Index << " = " << describe(*V) << "\n";
+  for (auto [Index, Value] : enumerate(R.Piecewise))
+    OS << "  piecewise q" << Index << " = " << toString(Value) << "\n";
+  for (const Container &C : usedContainers(R))
+    if (C.isTemporary())
+      OS << "  temporary " << C.Name << " private to " << C.PrivateDepth
+         << " loops\n";
+    else
+      OS << "  array " << C.Name << " of " << C.ElementBytes
+         << "-byte elements, strides " << describe(R, C.Strides) << "\n";
+  for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
+    OS << "  domain " << T->name() << " " << toString(T->Domain) << "\n";
+  if (!isEmpty(R.Assumed.Violated))
+    OS << "  assume not " << toString(R.Assumed.Violated) << "\n";
+  for (auto [A, B] : R.Assumed.Disjoint)
+    OS << "  assume disjoint " << A->Name << " " << B->Name << "\n";
+  for (const std::string &Step : R.Steps)
+    OS << "  step " << Step << "\n";
+  printScope(R, *R.Root, 2, OS);
+}
+
+static json::Array toJson(const Region &R, ArrayRef<Polynomial> List) {
+  json::Array Texts;
+  for (const Polynomial &P : List)
+    Texts.push_back(R.toString(P));
+  return Texts;
+}
+
+/// Source names need not be UTF-8, but JSON must be.
+static std::string toJson(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
+
+static json::Object toJson(const Region &R, const Scope &S) {
+  json::Object Object{{"kind", kindName(S)}};
+  if (S.Task)
+    Object["tasklet"] = S.Task->name();
+  if (S.K == Scope::Loop) {
+    json::Object Rows;
+    for (const auto &[Id, Row] : S.Rows)
+      Rows[R.Tasklets[Id]->name()] = describe(R, Row);
+    Object["rows"] = std::move(Rows);
+    Object["vector_width"] = S.Place.width();
+    Object["copies"] = S.Place.Copies;
+    Object["collapsed"] = S.Place.Collapse;
+  }
+  if (S.K == Scope::Loop || S.K == Scope::Library)
+    Object["threads"] = S.Place.Threads;
+  json::Array Children;
+  for (const std::unique_ptr<Scope> &Child : S.Children)
+    Children.push_back(toJson(R, *Child));
+  Object["children"] = std::move(Children);
+  return Object;
+}
+
+static json::Object toJson(const Region &R, const Tasklet &T) {
+  json::Array Memlets;
+  for (const Memlet *M : T.Memlets)
+    Memlets.push_back(json::Object{{"container", toJson(M->Data->Name)},
+                                   {"access", M->IsWrite ? "write" : "read"},
+                                   {"subscripts", toJson(R, M->Subscripts)},
+                                   {"relation", toString(M->Relation)}});
+  return json::Object{{"name", T.name()},
+                      {"line", lineOf(T.Location)},
+                      {"opaque", T.Opaque.has_value()},
+                      {"domain", toString(T.Domain)},
+                      {"code", toJson(describe(R, T))},
+                      {"memlets", std::move(Memlets)}};
+}
+
+void weft::printJson(const Region &R, raw_ostream &OS) {
+  json::Array Containers, Tasklets, Steps;
+  for (const Container &C : usedContainers(R))
+    Containers.push_back(json::Object{{"name", toJson(C.Name)},
+                                      {"temporary", C.isTemporary()},
+                                      {"element_bytes", C.ElementBytes},
+                                      {"strides", toJson(R, C.Strides)}});
+  for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
+    Tasklets.push_back(toJson(R, *T));
+  for (const std::string &Step : R.Steps)
+    Steps.push_back(toJson(Step));
+  json::Value Graph = json::Object{
+      {"version", JsonVersion},          {"function", toJson(R.FunctionName)},
+      {"line", lineOf(R.Location)},      {"containers", std::move(Containers)},
+      {"tasklets", std::move(Tasklets)}, {"steps", std::move(Steps)},
+      {"scope", toJson(R, *R.Root)}};
+  OS << formatv("{0:2}\n", Graph);
+}
+
+static std::string quoted(const std::string &Text) {
+  return '"' + DOT::EscapeString(Text) + '"';
+}
+
+static void printCluster(const Region &R, const Scope &S, unsigned &Count,
+                         raw_ostream &OS) {
+  if (S.K == Scope::Leaf) {
+    OS << "  " << S.Task->name()
+       << " [shape=box, label=" << quoted(describe(R, S)) << "];\n";
+    return;
+  }
+  OS << "  subgraph cluster" << Count++ << " { label=" << quoted(describe(R, S))
+     << ";\n";
+  for (const std::unique_ptr<Scope> &Child : S.Children)
+    printCluster(R, *Child, Count, OS);
+  OS << "  }\n";
+}
+
+void weft::printDot(const Region &R, raw_ostream &OS) {
+  OS << "digraph " << quoted(R.FunctionName) << " {\n";
+  unsigned Clusters = 0;
+  printCluster(R, *R.Root, Clusters, OS);
+  for (auto [Index, C] : enumerate(usedContainers(R))) {
+    std::string Node = "C" + std::to_string(Index);
+    OS << "  " << Node << " [label=" << quoted(C.Name)
+       << (C.isTemporary() ? ", style=dashed];\n" : "];\n");
+    for (const Memlet *M : R.memletsOf(C))
+      OS << "  " << (M->IsWrite ? M->Owner->name() : Node) << " -> "
+         << (M->IsWrite ? Node : M->Owner->name())
+         << " [label=" << quoted(describe(R, M->Subscripts)) << "];\n";
+  }
+  OS << "}\n";
+}
