@@ -1,0 +1,43 @@
+//===- Lifter.h - From a loop nest to a region ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_ANALYSIS_LIFTER_H
+#define WEFT_ANALYSIS_LIFTER_H
+
+#include "weft/Graph/Region.h"
+
+#include "llvm/Support/Error.h"
+
+#include <memory>
+
+namespace llvm {
+class AAResults;
+class DominatorTree;
+class LoopInfo;
+class PostDominatorTree;
+class TargetLibraryInfo;
+} // namespace llvm
+
+namespace weft {
+
+struct FunctionAnalyses {
+  llvm::LoopInfo &LI;
+  llvm::DominatorTree &DT;
+  llvm::PostDominatorTree &PDT;
+  llvm::AAResults &AA;
+  const llvm::TargetLibraryInfo &TLI;
+};
+
+/// Lifts \p Nest to pure tasklets or, failing that, its body to an opaque one.
+/// The nest must have passed screenContents().
+/// The function must be a scratch copy with no critical edges, since lifting
+/// adds a few instructions to it. An error is a Refusal.
+llvm::Expected<std::unique_ptr<Region>>
+liftNest(llvm::Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget);
+
+} // namespace weft
+
+#endif // WEFT_ANALYSIS_LIFTER_H

@@ -1,0 +1,40 @@
+//===- MachineModel.h - What the target can do ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_ANALYSIS_MACHINEMODEL_H
+#define WEFT_ANALYSIS_MACHINEMODEL_H
+
+#include <array>
+#include <cstdint>
+
+namespace llvm {
+class Function;
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace weft {
+
+struct MachineModel {
+  /// The width that LLVM prefers for ordinary loops; zero if there are no
+  /// vectors.
+  unsigned VectorBytes = 16;
+  /// The width for code that is bound by arithmetic.
+  unsigned WidestVectorBytes = 16;
+  unsigned VectorRegisters = 16;
+  unsigned LineBytes = 64;
+  bool HasFma = false;
+  bool HasMaskedMemory = false;
+  std::array<uint64_t, 3> CacheBytes = {};
+
+  /// A nonzero entry of \p GivenCaches overrides the target's.
+  static MachineModel of(const llvm::Function &F,
+                         const llvm::TargetTransformInfo &TTI,
+                         const std::array<uint64_t, 3> &GivenCaches);
+};
+
+} // namespace weft
+
+#endif // WEFT_ANALYSIS_MACHINEMODEL_H

@@ -1,0 +1,213 @@
+//===- ControlFlow.cpp - The iterations in which each block runs ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ControlFlow.h"
+
+#include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/Screen.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/PostDominators.h"
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr unsigned MaxDomainPieces = 12;
+
+ControlFlow::ControlFlow(Region &R, const FunctionAnalyses &FA)
+    : Fixed(R.Nest, FA,
+            [this](const BasicBlock *BB) {
+              auto It = Facts.find(BB);
+              return It != Facts.end() && !It->second.IsMasked;
+            }),
+      Values(R, FA.LI, Fixed,
+             [this](const BasicBlock *From,
+                    const BasicBlock *To) -> std::optional<isl::set> {
+               auto It = Edges.find({From, To});
+               if (It == Edges.end() || It->second.IsMasked)
+                 return std::nullopt;
+               return It->second.Domain;
+             }),
+      R(R), FA(FA) {}
+
+std::vector<const SourceLoop *>
+ControlFlow::loopsAround(const BasicBlock *BB) const {
+  std::vector<const SourceLoop *> Loops;
+  for (const Loop *L = FA.LI.getLoopFor(BB); L; L = L->getParentLoop())
+    if (const SourceLoop *Source = Sources.lookup(L))
+      Loops.insert(Loops.begin(), Source);
+  return Loops;
+}
+
+Error ControlFlow::analyze(bool OnlyOuterLoop) {
+  OuterOnly = OnlyOuterLoop;
+  if (Error E = screenShape(R.Nest, FA.DT))
+    return E;
+  LoopBlocksRPO Blocks(&R.Nest);
+  Blocks.perform(&FA.LI);
+  if (containsIrreducibleCFG<const BasicBlock *>(Blocks, FA.LI))
+    return refuse(Reason::IrregularControl);
+
+  BasicBlock *Entry = R.Nest.getLoopPreheader();
+  Order.push_back(Entry);
+  Facts[Entry].Domain = universe(R.Isl.get(), 0);
+  if (Error E = analyzeLoop(R.Nest))
+    return E;
+  Order.push_back(R.Nest.getExitBlock());
+  Facts[Order.back()] = Facts[Entry];
+  return Error::success();
+}
+
+Error ControlFlow::analyzeLoop(Loop &L) {
+  if (Error E = screenShape(L, FA.DT))
+    return E;
+  SourceLoop &Source = R.Loops.emplace_back();
+  Sources[&L] = &Source;
+  Polynomial Done = Values.addLoop(L, Source);
+
+  // Until the exit test is reached, the loop is taken to run forever.
+  const BasicBlock *Entry = L.getLoopPreheader();
+  unsigned Depth = Values.depthOf(L.getHeader());
+  isl::set Started = R.toAffine(Done, Depth).ge_set(R.toAffine(0, Depth));
+  Facts[L.getHeader()] = {
+      withRank(Facts[Entry].Domain, Depth).intersect(Started).coalesce(),
+      Facts[Entry].IsMasked, Entry};
+
+  size_t FirstBlock = Order.size();
+  LoopBlocksRPO Blocks(&L);
+  Blocks.perform(&FA.LI);
+  for (BasicBlock *BB : Blocks) {
+    Loop *Owner = FA.LI.getLoopFor(BB);
+    if (Owner != &L && !OuterOnly) {
+      if (Owner->getParentLoop() == &L && Owner->getHeader() == BB)
+        if (Error E = analyzeLoop(*Owner))
+          return E;
+      continue;
+    }
+    Order.push_back(BB);
+    if (Error E = analyzeBlock(*BB))
+      return E;
+    if (BB != L.getExitingBlock())
+      branchFrom(*BB);
+    else if (Error E = boundLoop(L, Done, FirstBlock))
+      return E;
+  }
+  return Error::success();
+}
+
+Error ControlFlow::analyzeBlock(BasicBlock &BB) {
+  if (!isa<BranchInst>(BB.getTerminator()) && !OuterOnly)
+    return refuse(Reason::UnsupportedOperation, BB.getTerminator(),
+                  BB.getTerminator()->getOpcodeName());
+  // The first block in, after or under the exit test of a loop is known by now.
+  if (Facts.count(&BB))
+    return Error::success();
+
+  const BasicBlock *Above = FA.DT.getNode(&BB)->getIDom()->getBlock();
+  if (OuterOnly) {
+    bool IsInner = FA.LI.getLoopFor(&BB) != &R.Nest;
+    Facts[&BB] = {Facts[Above].Domain,
+                  IsInner || !FA.DT.dominates(&BB, R.Nest.getLoopLatch())};
+    return Error::success();
+  }
+  if (FA.PDT.dominates(&BB, Above)) {
+    Facts[&BB] = {Facts[Above].Domain, Facts[Above].IsMasked, Above};
+    return Error::success();
+  }
+  BlockFacts Joined;
+  for (const BasicBlock *From : predecessors(&BB)) {
+    const BlockFacts &Edge = Edges.at({From, &BB});
+    Joined.Domain = Joined.Domain.is_null()
+                        ? Edge.Domain
+                        : Joined.Domain.unite(Edge.Domain).coalesce();
+    Joined.IsMasked |= Edge.IsMasked;
+  }
+  if (countOf(Joined.Domain.n_basic_set()) > MaxDomainPieces)
+    return refuse(Reason::TooLarge, BB.getTerminator(),
+                  std::to_string(MaxDomainPieces) + " cases of conditions");
+  Facts[&BB] = Joined;
+  return Error::success();
+}
+
+void ControlFlow::branchFrom(BasicBlock &BB) {
+  if (OuterOnly)
+    return;
+  const BlockFacts &From = Facts[&BB];
+  auto *Branch = cast<BranchInst>(BB.getTerminator());
+  BlockFacts Taken{From.Domain, From.IsMasked}, Other = Taken;
+  if (Branch->isConditional() &&
+      Branch->getSuccessor(0) != Branch->getSuccessor(1)) {
+    size_t Assumed = Values.Assumptions.size();
+    std::optional<isl::set> Holds =
+        Values.condition(Branch->getCondition(), &BB);
+    // A test such as i % 3 == 0 is cheaper as a mask than as holes in a domain.
+    if (Holds && Holds->involves_locals().is_false()) {
+      Taken.Domain = From.Domain.intersect(*Holds).coalesce();
+      Other.Domain = From.Domain.subtract(*Holds).coalesce();
+    } else {
+      Values.Assumptions.erase(Values.Assumptions.begin() + Assumed,
+                               Values.Assumptions.end());
+      Taken.IsMasked = Other.IsMasked = true;
+    }
+    Edges[{&BB, Branch->getSuccessor(1)}] = Other;
+  }
+  Edges[{&BB, Branch->getSuccessor(0)}] = Taken;
+}
+
+Error ControlFlow::boundLoop(Loop &L, const Polynomial &Done,
+                             size_t FirstBlock) {
+  BasicBlock *Test = L.getExitingBlock();
+  auto *Branch = cast<BranchInst>(Test->getTerminator());
+  std::optional<isl::set> Holds =
+      Values.condition(Branch->getCondition(), Test);
+  if (!Holds)
+    return refuse(Reason::UnknownTripCount, Branch);
+  bool StaysIfTrue = L.contains(Branch->getSuccessor(0));
+  isl::set Started = Facts[L.getHeader()].Domain;
+  isl::set Exits =
+      (StaysIfTrue ? Started.subtract(*Holds) : Started.intersect(*Holds))
+          .coalesce();
+  Values.setExits(L, Exits);
+
+  const BasicBlock *Entry = L.getLoopPreheader();
+  unsigned Depth = Values.depthOf(Test);
+  isl::set Ends = withRank(Exits, Depth - 1).coalesce();
+  if (isEmpty(Ends) && !isEmpty(Started))
+    return refuse(Reason::UnknownTripCount, Branch);
+  if (isl::set Never = Facts[Entry].Domain.subtract(Ends); !isEmpty(Never)) {
+    Endless.emplace_back(Entry, Never);
+    Started = Started.intersect(withRank(Ends, Depth));
+  }
+
+  // An iteration runs unless an earlier one has left the loop.
+  SourceLoop &Source = *Sources[&L];
+  int Dim = int(Depth) - 1;
+  isl::map Later = withEqualPrefix(
+      isl::map::universe(
+          universe(R.Isl.get(), Depth).get_space().map_from_set()),
+      Dim);
+  Later = Source.Direction > 0
+              ? Later.order_lt(isl::dim::in, Dim, isl::dim::out, Dim)
+              : Later.order_lt(isl::dim::out, Dim, isl::dim::in, Dim);
+  isl::set Dead = Exits.apply(Later).coalesce();
+  isl::set Tested = Started.subtract(Dead).coalesce();
+  isl::set Body = Started.subtract(Dead.unite(Exits).coalesce())
+                      .coalesce()
+                      .remove_redundancies();
+  for (size_t Index = FirstBlock; Index < Order.size(); ++Index) {
+    isl::set &Domain = Facts[Order[Index]].Domain;
+    Domain = Domain.intersect(withRank(Tested, rankOf(Domain))).coalesce();
+  }
+  isl::pw_aff Count = R.toAffine(Done + 1, Depth).intersect_domain(Body);
+  Source.MaxTrips = asInteger(isl::manage(isl_pw_aff_max_val(Count.release())));
+
+  BasicBlock *Stay = Branch->getSuccessor(StaysIfTrue ? 0 : 1);
+  if (Stay != L.getHeader())
+    Facts[Stay] = {Body, Facts[Entry].IsMasked, Test};
+  Facts[L.getExitBlock()] = {Facts[Entry].Domain, Facts[Entry].IsMasked, Entry};
+  return Error::success();
+}

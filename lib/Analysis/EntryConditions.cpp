@@ -1,0 +1,217 @@
+//===- EntryConditions.cpp - What the guard must establish ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "EntryConditions.h"
+
+#include "Delinearize.h"
+#include "weft/Analysis/Refusal.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr unsigned MaxOverlapChecks = 400;
+
+namespace {
+class Collector {
+public:
+  Collector(Region &R, const FunctionAnalyses &FA, ControlFlow &Flow,
+            MemoryAccesses &Memory)
+      : R(R), FA(FA), Flow(Flow), Memory(Memory) {}
+
+  void assumeNoWrap();
+  Error hoistInputs();
+  Error assumeNoOverlap();
+
+private:
+  isl::set representable();
+  isl::set surelyRuns(const BasicBlock *BB);
+  Error hoist(Value *V);
+
+  Region &R;
+  const FunctionAnalyses &FA;
+  ControlFlow &Flow;
+  MemoryAccesses &Memory;
+  /// For each block, the parameters for which the model of it is wrong.
+  std::vector<std::pair<const BasicBlock *, isl::set>> Violations;
+  SmallPtrSet<const Value *, 16> Started, Finished;
+};
+} // namespace
+
+/// The values that parameters can have, given their types.
+isl::set Collector::representable() {
+  isl::set Context = universe(R.Isl.get(), 0);
+  for (const auto &[Name, Product] : R.islParameters()) {
+    unsigned Bits =
+        R.Inputs[Product.front().Index]->getType()->getIntegerBitWidth();
+    if (Product.size() > 1 || Bits > Region::ParameterBits)
+      continue;
+    isl::pw_aff P = R.toAffine(Product.front(), 0);
+    Context =
+        Context.intersect(P.ge_set(R.toAffine(Bits > 1 ? minIntN(Bits) : 0, 0)))
+            .intersect(P.le_set(R.toAffine(Bits > 1 ? maxIntN(Bits) : 1, 0)));
+  }
+  return Context.params();
+}
+
+void Collector::assumeNoWrap() {
+  for (const auto &[Entry, Never] : Flow.Endless)
+    Violations.emplace_back(Entry,
+                            Never.intersect(Flow.facts(Entry).Domain).params());
+
+  ArrayRef<RangeAssumption> All = Flow.Values.Assumptions;
+  for (auto [Index, A] : enumerate(All)) {
+    const isl::set &Domain = Flow.facts(A.Block).Domain;
+    if (any_of(All.take_front(Index), [&, &A = A](const RangeAssumption &B) {
+          return std::tie(A.Value, A.Bits, A.IsSigned) ==
+                     std::tie(B.Value, B.Bits, B.IsSigned) &&
+                 Flow.facts(B.Block).Domain.get() == Domain.get();
+        }))
+      continue;
+    int64_t Min = A.IsSigned ? minIntN(A.Bits) : 0;
+    int64_t Max = A.IsSigned || A.Bits == 64 ? maxIntN(A.Bits)
+                                             : int64_t(maxUIntN(A.Bits));
+    unsigned Rank = rankOf(Domain);
+    if (!A.Value.isAffine()) {
+      Shape Parts = delinearize(R, FlatAccess{A.Value, Domain, {}});
+      isl::map Values = isl::map::from_domain(Domain);
+      for (const Polynomial &Part : Parts.Subscripts.front())
+        Values = Values.flat_range_product(
+            isl::map::from_pw_aff(R.toAffine(Part, Rank)));
+      R.Assumed.Indices.push_back(
+          {{Parts.Strides, boundingBox(Values.range())}, Min, Max});
+      continue;
+    }
+    // Bounded parameters keep an affine value far from the ends of 64 bits.
+    isl::pw_aff Value = R.toAffine(A.Value, Rank);
+    auto Violate = [&, Block = A.Block](const isl::set &Outside) {
+      Violations.emplace_back(Block, Outside.intersect(Domain).params());
+    };
+    if (A.Bits < 60 || !A.IsSigned)
+      Violate(Value.lt_set(R.toAffine(Min, Rank)));
+    if (A.Bits < 60)
+      Violate(Value.gt_set(R.toAffine(Max, Rank)));
+  }
+
+  isl::set Context =
+      Violations.empty() ? universe(R.Isl.get(), 0).params() : representable();
+  erase_if(Violations,
+           [&](auto &V) { return isEmpty(V.second.intersect(Context)); });
+  isl::set Violated = isl::set::empty(Context.get_space());
+  for (auto &[Block, Parameters] : Violations) {
+    Parameters = Parameters.gist(Context);
+    Violated = Violated.unite(Parameters);
+  }
+  R.Assumed.Violated = Violated.coalesce();
+}
+
+/// Domains are exact only while nothing has wrapped on the way to the block.
+isl::set Collector::surelyRuns(const BasicBlock *BB) {
+  // What comes before a loop's exit test runs as soon as the loop is entered.
+  for (const Loop *L = FA.LI.getLoopFor(BB);
+       R.Nest.contains(BB) && FA.DT.dominates(BB, L->getExitingBlock());
+       L = L->getParentLoop())
+    BB = L->getLoopPreheader();
+  isl::set When = Flow.facts(BB).Domain.params();
+  ArrayRef<BasicBlock *> Earlier =
+      Flow.blocks().take_until([&](const BasicBlock *B) { return B == BB; });
+  for (const auto &[Block, Parameters] : Violations)
+    if (is_contained(Earlier, Block))
+      When = When.subtract(Parameters);
+  return When.coalesce();
+}
+
+/// Lists the loads that \p V needs, each after those that it depends on.
+Error Collector::hoist(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !R.Nest.contains(I) || Finished.contains(I))
+    return Error::success();
+  if (!Started.insert(I).second)
+    return refuse(Reason::UnknownTripCount, I);
+  Hoisted H{I, {}, {}};
+  for (Value *Operand : I->operands())
+    H.Operands.push_back(Flow.Fixed.get(Operand));
+  SmallVector<Value *> Needs = H.Operands;
+
+  if (auto *Load = dyn_cast<LoadInst>(I)) {
+    H.When = universe(R.Isl.get(), 0).params();
+    if (!isSafeToSpeculativelyExecute(Load)) {
+      H.When = H.When.complement();
+      ArrayRef<LoadInst *> Spellings = Flow.Fixed.spellingsOf(Load);
+      for (const LoadInst *Same : Spellings)
+        if (none_of(Spellings, [&](const LoadInst *Other) {
+              return FA.DT.dominates(Other, Same);
+            }))
+          H.When = H.When.unite(surelyRuns(Same->getParent())).coalesce();
+      H.When = isl::manage(isl_set_drop_unused_params(H.When.release()));
+    }
+    for (unsigned N = 0; N < countOf(H.When.dim(isl::dim::param)); ++N)
+      if (isl::id Id = H.When.get_dim_id(isl::dim::param, N); !Id.is_null())
+        for (Symbol S : R.monomialOf(Id))
+          Needs.push_back(R.Inputs[S.Index]);
+
+    Container &Cell = R.createTemporary("invariant", 0, 0);
+    Cell.Base = H.Operands.front();
+    Cell.ElementBytes = I->getDataLayout().getTypeStoreSize(I->getType());
+    Cell.HoistedLoad = Load;
+  }
+  for (Value *Need : Needs)
+    if (Error E = hoist(Need))
+      return E;
+  Finished.insert(I);
+  R.Prologue.push_back(std::move(H));
+  return Error::success();
+}
+
+Error Collector::hoistInputs() {
+  for (Value *Input : R.Inputs)
+    if (Error E = hoist(Input))
+      return E;
+  return Error::success();
+}
+
+Error Collector::assumeNoOverlap() {
+  std::vector<const Container *> Arrays;
+  for (const Container &C : R.Containers)
+    if (!C.isTemporary() && (C.HoistedLoad || !R.memletsOf(C).empty()) &&
+        none_of(R.Results,
+                [&](const Result &Out) { return Out.Slot == C.Base; }))
+      Arrays.push_back(&C);
+  for (auto [Index, A] : enumerate(Arrays))
+    for (const Container *B : drop_begin(Arrays, Index + 1))
+      if ((R.isWritten(*A) || R.isWritten(*B)) && Memory.mayOverlap(*A, *B)) {
+        R.Assumed.Disjoint.emplace_back(A, B);
+        R.Inputs.insert(A->Base);
+        R.Inputs.insert(B->Base);
+      }
+  if (R.Assumed.Disjoint.size() > MaxOverlapChecks)
+    return refuse(Reason::TooLarge, nullptr,
+                  std::to_string(MaxOverlapChecks) + " overlap checks");
+
+  for (const Container *C : Arrays) {
+    bool IsWritten = R.isWritten(*C);
+    if (!IsWritten && none_of(R.Assumed.Disjoint, [&](auto Pair) {
+          return Pair.first == C || Pair.second == C;
+        }))
+      continue;
+    R.Assumed.Footprints.push_back(
+        {C, C->HoistedLoad ? isl::set() : touchedElements(R.memletsOf(*C)),
+         IsWritten && C->Strides.size() > 1});
+  }
+  return Error::success();
+}
+
+Error weft::collectEntryConditions(Region &R, const FunctionAnalyses &FA,
+                                   ControlFlow &Flow, MemoryAccesses &Memory) {
+  Collector C(R, FA, Flow, Memory);
+  C.assumeNoWrap();
+  if (Error E = C.hoistInputs())
+    return E;
+  return C.assumeNoOverlap();
+}

@@ -1,0 +1,471 @@
+//===- Indices.cpp - Integers and addresses as polynomials ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Indices.h"
+
+#include "weft/Analysis/Screen.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace weft;
+
+static constexpr unsigned FuelPerQuery = 2000;
+static constexpr unsigned MaxTerms = 32;
+static constexpr unsigned MaxPieces = 8;
+/// Times a parameter, such a coefficient is still far from overflowing.
+static constexpr unsigned AffineCoefficientBits = 18;
+
+unsigned Indices::depthOf(const BasicBlock *BB) const {
+  unsigned Depth = 0;
+  for (const Loop *L = LI.getLoopFor(BB); L; L = L->getParentLoop())
+    Depth += Loops.count(L);
+  return Depth;
+}
+
+/// A query that fails leaves no assumptions behind.
+template <typename Query> auto Indices::tentatively(Query Run) {
+  size_t Before = Assumptions.size();
+  Fuel = FuelPerQuery;
+  auto Result = Run();
+  if (!Result)
+    Assumptions.erase(Assumptions.begin() + Before, Assumptions.end());
+  return Result;
+}
+
+std::optional<Polynomial> Indices::bits(Value *V, const BasicBlock *Use) {
+  return tentatively([&]() -> MaybePolynomial {
+    MaybeIndex X = evaluate(V, Use);
+    return X && !X->Base ? MaybePolynomial(X->Value) : std::nullopt;
+  });
+}
+
+std::optional<Address> Indices::address(Value *Pointer, const BasicBlock *Use) {
+  return tentatively([&]() -> std::optional<Address> {
+    MaybeIndex X = evaluate(Pointer, Use);
+    if (!X || !X->Value.isLinearInIterators())
+      return std::nullopt;
+    return Address{X->Base, X->Value};
+  });
+}
+
+std::optional<isl::set> Indices::condition(Value *Condition,
+                                           const BasicBlock *Use) {
+  return tentatively([&] { return holds(Condition, Use); });
+}
+
+Indices::MaybeIndex Indices::evaluate(Value *V, const BasicBlock *Use) {
+  Type *Ty = V->getType();
+  bool IsInteger = Ty->isIntegerTy() && Ty->getIntegerBitWidth() > 1 &&
+                   Ty->getIntegerBitWidth() <= 64;
+  bool IsPointer = Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0;
+  if (Fuel == 0 || !(IsInteger || IsPointer))
+    return std::nullopt;
+  --Fuel;
+  if (auto *C = dyn_cast<ConstantInt>(V);
+      C && C->getValue().isSignedIntN(Region::ParameterBits))
+    return Index{C->getSExtValue(), true};
+
+  Value *Invariant = Fixed.get(V);
+  auto *I = dyn_cast<Instruction>(V);
+  // An invariant may be used where its own block does not run.
+  const BasicBlock *At = Invariant ? Use : I->getParent();
+  MaybeIndex X;
+  if (auto It = Inductions.find(V); It != Inductions.end())
+    X = It->second;
+  else if (auto *Phi = dyn_cast<PHINode>(V);
+           Phi && !Invariant && Phi->getNumIncomingValues() == 1)
+    X = evaluate(Phi->getIncomingValue(0), At);
+  else if (const Loop *Own = I ? LI.getLoopFor(I->getParent()) : nullptr;
+           Own && !R.Nest.contains(Own) && !Own->contains(&R.Nest))
+    X = std::nullopt; // Another region may replace that loop.
+  else if (IsPointer)
+    X = evaluatePointer(V, At);
+  else if (I)
+    X = evaluateInteger(*I, At);
+
+  if (X && X->Value.fitsIn(Region::ParameterBits) &&
+      X->Value.terms().size() <= MaxTerms)
+    return Invariant ? X : afterLoops(*X, At, Use);
+  if (!Invariant)
+    return std::nullopt;
+  if (IsInteger)
+    return Index{R.parameter(Invariant), true};
+  return Index{0, true, Invariant};
+}
+
+Indices::MaybeIndex Indices::evaluateInteger(Instruction &I,
+                                             const BasicBlock *At) {
+  bool IsInvariant = Fixed.get(&I);
+  Value *A, *B;
+  const APInt *Shift;
+  auto Combine = [&](auto Apply) -> MaybeIndex {
+    MaybeIndex X = evaluate(A, At), Y = X ? evaluate(B, At) : std::nullopt;
+    if (!X || !Y)
+      return std::nullopt;
+    bool NoWrap = isa<PossiblyDisjointInst>(I) ||
+                  (isa<OverflowingBinaryOperator>(I) && I.hasNoSignedWrap());
+    return Index{Apply(X->Value, Y->Value), NoWrap && X->IsExact && Y->IsExact};
+  };
+  if (match(&I, m_AddLike(m_Value(A), m_Value(B))))
+    return Combine(std::plus<>());
+  if (match(&I, m_Sub(m_Value(A), m_Value(B))))
+    return Combine(std::minus<>());
+  if (match(&I, m_Mul(m_Value(A), m_Value(B))))
+    return Combine(std::multiplies<>());
+  if (match(&I, m_Xor(m_Value(A), m_CombineAnd(m_AllOnes(), m_Value(B)))))
+    return Combine([](auto &X, auto &MinusOne) { return MinusOne - X; });
+  if (match(&I, m_Shl(m_Value(A), m_CombineAnd(m_APInt(Shift), m_Value(B)))) &&
+      Shift->ult(Region::ParameterBits))
+    return Combine([&](auto &X, auto &) {
+      return X * (int64_t(1) << Shift->getZExtValue());
+    });
+  if (match(&I, m_Trunc(m_Value(A)))) {
+    MaybeIndex X = IsInvariant && isa<LoadInst, CallBase, Argument>(A)
+                       ? std::nullopt
+                       : evaluate(A, At);
+    return X ? MaybeIndex(Index{X->Value, false}) : std::nullopt;
+  }
+  if (match(&I, m_ZExtOrSExt(m_Value(A)))) {
+    // An unsigned char or short often has its top bit set.
+    if (IsInvariant && A->getType()->getScalarSizeInBits() < 32)
+      return std::nullopt;
+    MaybePolynomial X = number(A, isa<SExtInst>(I) || I.hasNonNeg(), At);
+    return X ? MaybeIndex(Index{*X, true}) : std::nullopt;
+  }
+  if (IsInvariant)
+    return std::nullopt;
+
+  MaybeAffine Value = evaluatePiecewise(I);
+  if (!Value || isl_pw_aff_n_piece(Value->get()) > int(MaxPieces))
+    return std::nullopt;
+  auto [It, IsNew] = PiecewiseSymbols.try_emplace(&I);
+  if (IsNew)
+    It->second = R.piecewise(Value->coalesce());
+  return Index{It->second, true};
+}
+
+Indices::MaybeIndex Indices::evaluatePointer(Value *V, const BasicBlock *At) {
+  auto *GEP = dyn_cast<GEPOperator>(V);
+  if (!GEP)
+    return std::nullopt;
+  const DataLayout &DL = R.Nest.getHeader()->getDataLayout();
+  if (Fixed.get(V)) {
+    // The fields of a struct, and arrays cut from one allocation, each get a
+    // container of their own.
+    const auto *Global = dyn_cast<GlobalVariable>(GEP->getPointerOperand());
+    auto *I = dyn_cast<Instruction>(V);
+    if (GEP->getSourceElementType()->isStructTy() ||
+        (Global && Global->getValueType()->isStructTy() && !I) ||
+        (I && !R.Nest.contains(I) && !GEP->hasAllConstantIndices()))
+      return std::nullopt;
+  }
+  MaybeIndex X = evaluate(GEP->getPointerOperand(), At);
+  for (auto It = gep_type_begin(GEP); X && It != gep_type_end(GEP); ++It) {
+    if (StructType *Struct = It.getStructTypeOrNull()) {
+      uint64_t Field = cast<ConstantInt>(It.getOperand())->getZExtValue();
+      X->Value = X->Value + int64_t(DL.getStructLayout(Struct)
+                                        ->getElementOffset(Field)
+                                        .getFixedValue());
+      continue;
+    }
+    TypeSize Stride = It.getSequentialElementStride(DL);
+    MaybePolynomial Subscript;
+    if (!It.getOperand()->getType()->isIntegerTy(64))
+      Subscript = number(It.getOperand(), /*IsSigned=*/true, At);
+    else if (MaybeIndex Wide = evaluate(It.getOperand(), At))
+      Subscript = Wide->Value;
+    if (!Subscript || Stride.isScalable())
+      return std::nullopt;
+    X->Value = X->Value + *Subscript * int64_t(Stride.getFixedValue());
+  }
+  return X;
+}
+
+Indices::MaybeAffine Indices::evaluateDivision(Instruction &I) {
+  const APInt *C;
+  if (!match(I.getOperand(1), m_APInt(C)) || C->isNegative() ||
+      C->getActiveBits() > AffineCoefficientBits)
+    return std::nullopt;
+  uint64_t Divisor = C->getZExtValue();
+  unsigned Opcode = I.getOpcode();
+  if (I.isShift())
+    Divisor = Divisor <= AffineCoefficientBits ? uint64_t(1) << Divisor : 0;
+  else if (Opcode == Instruction::And)
+    Divisor = C->isMask() ? Divisor + 1 : 0;
+  bool IsSigned = Opcode != Instruction::UDiv && Opcode != Instruction::URem &&
+                  Opcode != Instruction::LShr;
+  const BasicBlock *At = I.getParent();
+  MaybeAffine X = affine(number(I.getOperand(0), IsSigned, At), At);
+  if (!X || Divisor == 0)
+    return std::nullopt;
+  isl::val By(R.Isl.get(), int64_t(Divisor));
+  switch (Opcode) {
+  case Instruction::SDiv:
+    return X->tdiv_q(R.toAffine(int64_t(Divisor), depthOf(At)));
+  case Instruction::SRem:
+    return X->tdiv_r(R.toAffine(int64_t(Divisor), depthOf(At)));
+  case Instruction::URem:
+  case Instruction::And:
+    return X->mod(By);
+  default:
+    return X->scale_down(By).floor();
+  }
+}
+
+Indices::MaybeAffine Indices::evaluateJoin(PHINode &Phi) {
+  if (LI.isLoopHeader(Phi.getParent()))
+    return std::nullopt;
+  MaybeAffine Joined;
+  for (auto [In, From] : zip(Phi.incoming_values(), Phi.blocks())) {
+    std::optional<isl::set> Taken = EdgeDomain(From, Phi.getParent());
+    MaybeAffine X = affine(number(In, /*IsSigned=*/true, From), From);
+    if (!Taken || !X)
+      return std::nullopt;
+    isl::pw_aff Piece = X->intersect_domain(*Taken);
+    Joined = Joined ? Joined->union_add(Piece) : Piece;
+  }
+  return Joined;
+}
+
+Indices::MaybeAffine Indices::evaluatePiecewise(Instruction &I) {
+  const BasicBlock *At = I.getParent();
+  auto Operand = [&](unsigned N, bool IsSigned) {
+    return affine(number(I.getOperand(N), IsSigned, At), At);
+  };
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    return evaluateJoin(*Phi);
+  if (I.isIntDivRem() || I.getOpcode() == Instruction::And ||
+      (I.isShift() && I.getOpcode() != Instruction::Shl))
+    return evaluateDivision(I);
+  if (auto *MinMax = dyn_cast<MinMaxIntrinsic>(&I)) {
+    MaybeAffine X = Operand(0, MinMax->isSigned());
+    MaybeAffine Y = Operand(1, MinMax->isSigned());
+    if (!X || !Y)
+      return std::nullopt;
+    return MinMax->isMin() ? X->min(*Y) : X->max(*Y);
+  }
+  if (!isa<SelectInst>(I))
+    return std::nullopt;
+  std::optional<isl::set> Holds = holds(I.getOperand(0), At);
+  MaybeAffine X = Holds ? Operand(1, true) : std::nullopt;
+  MaybeAffine Y = X ? Operand(2, true) : std::nullopt;
+  if (!Holds || !X || !Y)
+    return std::nullopt;
+  return X->intersect_domain(*Holds).union_add(Y->subtract_domain(*Holds));
+}
+
+/// Outside a loop, its iterator has the value at which the loop was left.
+Indices::MaybeIndex Indices::afterLoops(Index Inside, const BasicBlock *Def,
+                                        const BasicBlock *Use) {
+  for (const Loop *L = LI.getLoopFor(Def);
+       L && R.Nest.contains(L) && !L->contains(Use); L = L->getParentLoop()) {
+    unsigned Dim = depthOf(L->getHeader()) - 1;
+    auto It = Loops.find(L);
+    auto IsTooDeep = [&](Symbol S) {
+      return S.K == Symbol::Piecewise &&
+             countOf(R.Piecewise[S.Index].dim(isl::dim::in)) > Dim;
+    };
+    if (It == Loops.end() || It->second.Exits.is_null() ||
+        Inside.Value.any(IsTooDeep))
+      return std::nullopt;
+    LoopFacts &Facts = It->second;
+    if (!Facts.LastIterator) {
+      isl::map ByOuter = isl::map::from_range(Facts.Exits)
+                             .move_dims(isl::dim::in, 0, isl::dim::out, 0, Dim);
+      isl::pw_aff Last =
+          Facts.Direction > 0 ? ByOuter.dim_min(0) : ByOuter.dim_max(0);
+      Facts.LastIterator = R.piecewise(Last.coalesce());
+    }
+    Inside.Value =
+        Inside.Value.substitute({Symbol::Iterator, Dim}, *Facts.LastIterator);
+  }
+  return Inside;
+}
+
+Indices::MaybePolynomial Indices::number(Value *V, bool IsSigned,
+                                         const BasicBlock *Use) {
+  MaybeIndex X = evaluate(V, Use);
+  if (!X || X->Base || !X->Value.isLinearInIterators())
+    return std::nullopt;
+  if (IsSigned && X->IsExact)
+    return X->Value;
+  unsigned Bits = V->getType()->getIntegerBitWidth();
+  if (std::optional<int64_t> C = X->Value.asConstant(); C && Bits < 64)
+    return Polynomial(IsSigned ? SignExtend64(*C, Bits)
+                               : *C & int64_t(maxUIntN(Bits)));
+  Assumptions.push_back({Use, X->Value, Bits, IsSigned});
+  return X->Value;
+}
+
+Indices::MaybeAffine Indices::affine(const MaybePolynomial &P,
+                                     const BasicBlock *Use) {
+  if (!P || !P->isAffine() ||
+      !(*P - P->constantTerm()).fitsIn(AffineCoefficientBits))
+    return std::nullopt;
+  return R.toAffine(*P, depthOf(Use));
+}
+
+Indices::MaybePolynomial Indices::difference(ICmpInst &Compare,
+                                             const BasicBlock *Use) {
+  Value *Left = Compare.getOperand(0), *Right = Compare.getOperand(1);
+  if (!Left->getType()->isPointerTy()) {
+    bool IsSigned = !Compare.isUnsigned();
+    MaybePolynomial X = number(Left, IsSigned, Use);
+    MaybePolynomial Y = X ? number(Right, IsSigned, Use) : std::nullopt;
+    return X && Y ? MaybePolynomial(*X - *Y) : std::nullopt;
+  }
+  MaybeIndex X = evaluate(Left, Use), Y = evaluate(Right, Use);
+  if (!X || !Y)
+    return std::nullopt;
+  if (X->Base == Y->Base)
+    return X->Value - Y->Value;
+  // The distance from begin to end becomes a parameter.
+  Type *Wide = Type::getInt64Ty(Compare.getContext());
+  auto AsInteger = [&](Value *Base) {
+    return new PtrToIntInst(Base, Wide, "", Compare.getIterator());
+  };
+  Value *Distance = Fixed.get(BinaryOperator::CreateSub(
+      AsInteger(X->Base), AsInteger(Y->Base), "", Compare.getIterator()));
+  return X->Value - Y->Value + R.parameter(Distance);
+}
+
+std::optional<isl::set> Indices::holds(Value *V, const BasicBlock *Use) {
+  isl::set All = universe(R.Isl.get(), depthOf(Use));
+  if (auto *C = dyn_cast<ConstantInt>(V))
+    return C->isOne() ? All : All.complement();
+  if (Fuel == 0)
+    return std::nullopt;
+  --Fuel;
+  Value *Invariant = Fixed.get(V);
+  isl::pw_aff Zero = R.toAffine(0, depthOf(Use));
+  // Flags are tested for equality, and need not be small enough for isl.
+  auto *Compare = dyn_cast<ICmpInst>(V);
+  if (Compare && !(Invariant && Compare->isEquality()))
+    if (MaybeAffine X = affine(difference(*Compare, Use), Use))
+      switch (Compare->getSignedPredicate()) {
+      case ICmpInst::ICMP_EQ:
+        return X->eq_set(Zero);
+      case ICmpInst::ICMP_NE:
+        return X->ne_set(Zero);
+      case ICmpInst::ICMP_SLT:
+        return X->lt_set(Zero).coalesce();
+      case ICmpInst::ICMP_SLE:
+        return X->le_set(Zero).coalesce();
+      case ICmpInst::ICMP_SGT:
+        return X->gt_set(Zero).coalesce();
+      default:
+        return X->ge_set(Zero).coalesce();
+      }
+  if (Invariant)
+    return R.toAffine(R.parameter(Invariant), depthOf(Use)).gt_set(Zero);
+
+  Value *A, *B;
+  if (match(V, m_Not(m_Value(A)))) {
+    std::optional<isl::set> X = holds(A, Use);
+    return X ? std::optional(X->complement()) : std::nullopt;
+  }
+  bool IsAnd = match(V, m_LogicalAnd(m_Value(A), m_Value(B)));
+  if (!IsAnd && !match(V, m_LogicalOr(m_Value(A), m_Value(B))))
+    return std::nullopt;
+  std::optional<isl::set> X = holds(A, Use);
+  std::optional<isl::set> Y = X ? holds(B, Use) : std::nullopt;
+  if (!X || !Y)
+    return std::nullopt;
+  isl::set Both = (IsAnd ? X->intersect(*Y) : X->unite(*Y)).coalesce();
+  return countOf(Both.n_basic_set()) <= MaxPieces ? std::optional(Both)
+                                                  : std::nullopt;
+}
+
+/// What each iteration adds to \p Phi, if that is invariant.
+Indices::MaybeIndex Indices::stepOf(PHINode &Phi, const Loop &L) {
+  const BasicBlock *Entry = L.getLoopPreheader();
+  Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  if (Phi.getType()->isPointerTy()) {
+    auto *GEP = dyn_cast<GetElementPtrInst>(Next);
+    if (!GEP || GEP->getPointerOperand() != &Phi ||
+        !all_of(GEP->indices(), [&](Value *V) { return Fixed.get(V); }))
+      return std::nullopt;
+    Inductions[&Phi] = Index{0, true, &Phi};
+    MaybeIndex Step = evaluatePointer(GEP, L.getHeader());
+    Inductions.erase(&Phi);
+    return Step;
+  }
+  Index Step{0, true};
+  while (Next != &Phi) {
+    Value *A, *B;
+    auto *I = dyn_cast<Instruction>(Next);
+    bool IsSub = match(Next, m_Sub(m_Value(A), m_Value(B)));
+    if (!IsSub && !match(Next, m_Add(m_Value(A), m_Value(B))))
+      return std::nullopt;
+    if (!IsSub && Fixed.get(A))
+      std::swap(A, B);
+    MaybeIndex Term = I && Fixed.get(B) ? evaluate(B, Entry) : std::nullopt;
+    if (!Term)
+      return std::nullopt;
+    Step.Value = Step.Value + Term->Value * (IsSub ? -1 : 1);
+    Step.IsExact &= Term->IsExact && I->hasNoSignedWrap();
+    Next = A;
+  }
+  return Step;
+}
+
+Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
+  struct Induction {
+    PHINode *Phi;
+    Index Start, Step;
+  };
+  const BasicBlock *Entry = L.getLoopPreheader();
+  std::vector<Induction> Found;
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    MaybeIndex Step = tentatively([&] { return stepOf(Phi, L); });
+    MaybeIndex Start = tentatively([&] {
+      return Step ? evaluate(Phi.getIncomingValueForBlock(Entry), Entry)
+                  : std::nullopt;
+    });
+    if (Start && Step)
+      Found.push_back({&Phi, *Start, *Step});
+  }
+
+  // The user's own counter makes the best iterator: a triangular domain then
+  // has plain subscripts. flang's count of the remaining trips has fewer uses.
+  const Induction *Counter = nullptr;
+  auto Merit = [](const Induction &X) {
+    return std::pair(X.Step.Value == 1, X.Phi->getNumUses());
+  };
+  for (const Induction &X : Found) {
+    std::optional<int64_t> Step = X.Step.Value.asConstant();
+    if (X.Start.Base || !Step)
+      continue;
+    Source.Step = std::max(Source.Step, std::abs(*Step));
+    if (std::abs(*Step) == 1 && affine(X.Start.Value, Entry) &&
+        (!Counter || Merit(X) > Merit(*Counter)))
+      Counter = &X;
+  }
+  Polynomial Done = Polynomial::iterator(depthOf(Entry));
+  if (Counter) {
+    Source.Direction = int(Counter->Step.Value.constantTerm());
+    Source.Step = 1;
+    Source.Name = sourceNameOf(*Counter->Phi);
+    Done = (Done - Counter->Start.Value) * Source.Direction;
+  }
+  for (const Induction &X : Found) {
+    Polynomial Value = X.Start.Value + X.Step.Value * Done;
+    if (Value.fitsIn(Region::ParameterBits))
+      Inductions[X.Phi] = {Value, X.Start.IsExact && X.Step.IsExact,
+                           X.Start.Base};
+  }
+  Loops[&L].Direction = Source.Direction;
+  return Done;
+}
+
+void Indices::setExits(const Loop &L, const isl::set &Exits) {
+  Loops[&L].Exits = Exits;
+}

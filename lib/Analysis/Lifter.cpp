@@ -1,0 +1,117 @@
+//===- Lifter.cpp - From a loop nest to a region --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/Lifter.h"
+
+#include "EntryConditions.h"
+#include "TaskletBuilder.h"
+#include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/Screen.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+using namespace weft;
+
+/// An array that is declared inside a loop is private to its iterations. The
+/// region must not use its stack slot, which others may hold in the meantime.
+static Error privatizeLocalArrays(Region &R, const FunctionAnalyses &FA,
+                                  ControlFlow &Flow) {
+  for (Container &C : R.Containers) {
+    const Value *Object = C.Base ? getUnderlyingObject(C.Base) : nullptr;
+    if (!isa_and_present<AllocaInst>(Object))
+      continue;
+    SmallVector<const Instruction *> Markers;
+    for (const User *U : Object->users())
+      if (const auto *I = cast<Instruction>(U);
+          I->isLifetimeStartOrEnd() && R.Nest.contains(I))
+        Markers.push_back(I);
+    std::vector<Memlet *> Accesses = R.memletsOf(C);
+    if (Markers.empty() || Accesses.empty())
+      continue;
+    const Loop *Home = FA.LI.getLoopFor(Markers.front()->getParent());
+    bool IsWhole =
+        count_if(R.Containers, [&](const Container &Other) {
+          return Other.Base && getUnderlyingObject(Other.Base) == Object;
+        }) == 1;
+    if (!IsWhole ||
+        any_of(Markers,
+               [&](const Instruction *I) {
+                 return FA.LI.getLoopFor(I->getParent()) != Home;
+               }) ||
+        any_of(Accesses,
+               [&](const Memlet *M) { return !Home->contains(M->Origin); }))
+      return refuse(Reason::UnsupportedOperation, Markers.front(),
+                    "this use of a local array");
+    for (Container &Other : R.Containers)
+      erase(Other.Twins, &C);
+    // Flat subscripts need no check that rows stay apart.
+    for (Memlet *M : Accesses) {
+      if (!M->Offset.isAffine())
+        return refuse(Reason::NonAffineWrite, M->Origin,
+                      describeArrayOf(*M->Origin));
+      M->Subscripts = {M->Offset};
+    }
+    C.Base = nullptr;
+    C.Strides.clear();
+    C.Twins.clear();
+    C.PrivateDepth = Flow.Values.depthOf(Home->getHeader());
+    for (Memlet *M : Accesses)
+      R.redirectToPrivate(*M, C);
+  }
+  return Error::success();
+}
+
+static Expected<std::unique_ptr<Region>>
+lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget, bool Opaque) {
+  auto R = std::make_unique<Region>(Nest, Budget);
+  R->Location = Nest.getStartLoc();
+  ControlFlow Flow(*R, FA);
+  MemoryAccesses Memory(*R, Flow);
+  Error E = Flow.analyze(Opaque);
+  if (!E)
+    E = (Opaque ? buildOpaqueTasklet : buildPureTasklets)(*R, FA, Flow, Memory);
+  if (!E)
+    E = privatizeLocalArrays(*R, FA, Flow);
+  if (!E)
+    E = collectEntryConditions(*R, FA, Flow, Memory);
+  if (R->Isl.isExhausted()) {
+    consumeError(std::move(E));
+    return refuse(Reason::OverBudget);
+  }
+  if (E)
+    return E;
+  if (R->Tasklets.empty())
+    return refuse(Reason::TooLittleWork);
+  R->resetSchedule();
+  return R;
+}
+
+Expected<std::unique_ptr<Region>>
+weft::liftNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
+  if (Error E = screenShape(Nest, FA.DT))
+    return E;
+  TimeTraceScope Timer("WeftLift");
+  Expected<std::unique_ptr<Region>> Pure = lift(Nest, FA, Budget, false);
+  if (Pure)
+    return Pure;
+  Refusal Why = takeRefusal(Pure.takeError());
+  if (is_contained(
+          {Reason::UnknownTripCount, Reason::NonAffineRead, Reason::EarlyExit},
+          Why.Why)) {
+    Expected<std::unique_ptr<Region>> Opaque = lift(Nest, FA, Budget, true);
+    if (Opaque)
+      return Opaque;
+    // A scatter is a better explanation than the gather that feeds it.
+    if (Refusal Second = takeRefusal(Opaque.takeError());
+        Why.Why == Reason::NonAffineRead &&
+        Second.Why == Reason::NonAffineWrite)
+      Why = Second;
+  }
+  return make_error<Refusal>(Why);
+}

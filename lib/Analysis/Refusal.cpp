@@ -1,0 +1,151 @@
+//===- Refusal.cpp - Why a nest was left alone ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/Refusal.h"
+
+#include "llvm/IR/Instruction.h"
+
+using namespace llvm;
+using namespace weft;
+
+char Refusal::ID;
+
+namespace {
+struct Wording {
+  StringLiteral Name;
+  /// A % stands for the subject.
+  StringLiteral Cause;
+  StringLiteral Fix;
+};
+} // namespace
+
+static Wording wordingOf(Reason Why) {
+  switch (Why) {
+  case Reason::OptNone:
+    return {"OptNone", "the function is not being optimised",
+            "compile with -O1 or higher, and without optnone"};
+  case Reason::OptimizedForSize:
+    return {"OptimizedForSize", "the function is optimised for size",
+            "compile with -O2 or -O3"};
+  case Reason::StrictFloatingPoint:
+    return {"StrictFloatingPoint",
+            "the function has strict floating-point semantics",
+            "move the loop out of the reach of FENV_ACCESS, -frounding-math "
+            "and -ffp-model=strict"};
+  case Reason::Sanitizer:
+    return {"Sanitizer", "a sanitizer must see the loop as written", ""};
+  case Reason::OptedOut:
+    return {"OptedOut", "the function has opted out", ""};
+  case Reason::UnsupportedFunction:
+    return {"UnsupportedFunction", "the function %",
+            "move the loop into a function of its own"};
+  case Reason::LoopPragma:
+    return {"LoopPragma", "a pragma (%) says how to compile the loop",
+            "remove the pragma to let Weft choose"};
+  case Reason::EarlyExit:
+    return {"EarlyExit", "the loop can be left early",
+            "move the break, return or check out of the loop"};
+  case Reason::IrregularControl:
+    return {"IrregularControl", "the control flow is not loops and conditions",
+            "replace goto by structured loops"};
+  case Reason::UnknownCall:
+    return {"UnknownCall", "the effects of calling % are unknown",
+            "move the call out of the loop, or make its body visible and "
+            "inlinable (in this file, or with -flto)"};
+  case Reason::WaitsForLink:
+    return {"WaitsForLink", "% is defined in another file",
+            "link with the Weft driver, which will try again"};
+  case Reason::VolatileOrAtomic:
+    return {"VolatileOrAtomic",
+            "a volatile or atomic access must keep its order", ""};
+  case Reason::UnsupportedOperation:
+    return {"UnsupportedOperation", "Weft does not model %", ""};
+  case Reason::UnknownTripCount:
+    return {"UnknownTripCount",
+            "a loop's trip count is not known when the nest starts",
+            "count with a constant step up to a bound that the nest does not "
+            "change"};
+  case Reason::NonAffineRead:
+    return {"NonAffineRead",
+            "the address read from % is not an affine function of the counters",
+            ""};
+  case Reason::NonAffineWrite:
+    return {"NonAffineWrite",
+            "the address written in % is not an affine function of the "
+            "counters, so iterations may collide",
+            "index one flat array by the loop counters"};
+  case Reason::TooLarge:
+    return {"TooLarge", "the nest is over the budget of %",
+            "split it into smaller nests"};
+  case Reason::OverBudget:
+    return {"OverBudget", "analysing the nest would exceed the solver's budget",
+            "split it, or raise --weft-budget"};
+  case Reason::NoOutput:
+    return {"NoOutput", "it writes no array, and scalars are left to LLVM", ""};
+  case Reason::FillOrCopy:
+    return {"FillOrCopy", "it only fills or copies, as LLVM does best", ""};
+  case Reason::TooLittleWork:
+    return {"TooLittleWork", "it does too little work to pay for a guard", ""};
+  case Reason::Recurrence:
+    return {"Recurrence", "each iteration needs an earlier one's value of %",
+            ""};
+  case Reason::OrderedSum:
+    return {"OrderedSum",
+            "the floating-point sum in % must add its terms in order",
+            "--weft-reassociate or -ffast-math lets it run on vectors"};
+  case Reason::NoGain:
+    return {"NoGain", "no schedule is expected to beat LLVM's own code", ""};
+  case Reason::Bisected:
+    return {"Bisected", "the debug counter weft-region excludes it", ""};
+  case Reason::InternalError:
+    return {"InternalError", "a self-check failed (%)",
+            "please report this; the original loops are used"};
+  }
+  llvm_unreachable("covered switch");
+}
+
+StringRef Refusal::name() const { return wordingOf(Why).Name; }
+
+bool Refusal::holdsForInnerLoops() const {
+  return is_contained(
+      {Reason::OptNone, Reason::OptimizedForSize, Reason::StrictFloatingPoint,
+       Reason::Sanitizer, Reason::OptedOut, Reason::UnsupportedFunction,
+       Reason::NoOutput, Reason::TooLittleWork, Reason::Recurrence,
+       Reason::OrderedSum, Reason::NoGain, Reason::Bisected},
+      Why);
+}
+
+bool Refusal::covers(const Refusal &Inner) const {
+  return (Why == Inner.Why && Subject == Inner.Subject) ||
+         (Where && Where == Inner.Where) ||
+         is_contained(
+             {Reason::NoOutput, Reason::FillOrCopy, Reason::TooLittleWork},
+             Inner.Why);
+}
+
+void Refusal::log(raw_ostream &OS) const {
+  Wording Words = wordingOf(Why);
+  auto [Before, After] = Words.Cause.split('%');
+  OS << Before << (Words.Cause.contains('%') ? Subject : "") << After;
+  if (Where && Where.getLine())
+    OS << " (line " << Where.getLine() << ")";
+  if (!Words.Fix.empty())
+    OS << "; " << Words.Fix;
+}
+
+Error weft::refuse(Reason Why, const Instruction *Culprit,
+                   std::string Subject) {
+  return make_error<Refusal>(Why, Culprit ? Culprit->getDebugLoc() : DebugLoc(),
+                             std::move(Subject));
+}
+
+Refusal weft::takeRefusal(Error E) {
+  Refusal Taken(Reason::InternalError);
+  handleAllErrors(
+      std::move(E), [&](const Refusal &R) { Taken = R; },
+      [&](const ErrorInfoBase &Other) { Taken.Subject = Other.message(); });
+  return Taken;
+}

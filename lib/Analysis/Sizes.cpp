@@ -1,0 +1,136 @@
+//===- Sizes.cpp - Guesses at sizes that are not yet known ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/Sizes.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "isl/constraint.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr double LargeSize = 1500;
+/// The deeper a nest, the shorter its loops must be for it ever to end.
+static constexpr double SizeInDeepNest = 128;
+static constexpr double TimeSteps = 100;
+static constexpr double WindowSize = 4;
+
+void weft::forEachConstraint(const isl::set &Domain,
+                             function_ref<void(ArrayRef<int64_t>)> Visit) {
+  isl::basic_set_list Pieces =
+      isl::manage(isl_set_compute_divs(Domain.copy())).get_basic_set_list();
+  for (int P = 0; P < int(countOf(Pieces.size())); ++P) {
+    isl_constraint_list *List =
+        isl_basic_set_get_constraint_list(Pieces.at(P).get());
+    for (int N = 0; N < isl_constraint_list_size(List); ++N) {
+      isl_constraint *C = isl_constraint_list_get_at(List, N);
+      SmallVector<int64_t> Row;
+      for (int Dim = 0; Dim < int(rankOf(Domain)); ++Dim)
+        Row.push_back(asInteger(isl::manage(isl_constraint_get_coefficient_val(
+                                    C, isl_dim_set, Dim)))
+                          .value_or(INT32_MAX));
+      Visit(Row);
+      if (isl_constraint_is_equality(C) == isl_bool_true)
+        Visit(to_vector(map_range(Row, std::negate<>())));
+      isl_constraint_free(C);
+    }
+    isl_constraint_list_free(List);
+  }
+}
+
+static double valueAt(const Polynomial &P, double Parameter) {
+  double Sum = 0;
+  for (const auto &[M, C] : P.terms())
+    Sum += double(C) * std::pow(Parameter, M.size());
+  return Sum;
+}
+
+/// Whether \p Dim only ever slides along another, as u does in in[x + u].
+static bool isWindow(const Region &R, const Tasklet &T, unsigned Dim) {
+  return any_of(T.Memlets,
+                [&](const Memlet *M) {
+                  return any_of(M->Subscripts, [&](const Polynomial &P) {
+                    return R.dependsOn(P, Dim) &&
+                           any_of(seq(T.depth()), [&](unsigned Other) {
+                             return Other != Dim && R.dependsOn(P, Other) &&
+                                    R.dependsOn(T.write(), Other);
+                           });
+                  });
+                }) &&
+         !R.dependsOn(T.write(), Dim);
+}
+
+static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
+                         double Large) {
+  double Guess = Large;
+  if (none_of(T.Memlets, [&](const Memlet *M) { return R.dependsOn(*M, Dim); }))
+    Guess = TimeSteps;
+  else if (!T.Opaque && T.depth() > 3 && isWindow(R, T, Dim))
+    Guess = WindowSize;
+  // A subscript stays inside a row of constant length.
+  for (const Memlet *M : T.Memlets)
+    for (size_t N = 1; N < M->Data->Strides.size(); ++N) {
+      std::optional<int64_t> Outer = M->Data->Strides[N - 1].asConstant();
+      std::optional<int64_t> Inner = M->Data->Strides[N].asConstant();
+      if (Outer && Inner && R.dependsOn(M->Subscripts[N], Dim))
+        Guess = std::min(Guess, double(*Outer) / double(*Inner));
+    }
+  // A bound such as that of a 32-bit counter says nothing.
+  std::optional<int64_t> Max = T.Loops[Dim]->MaxTrips;
+  if (Max && *Max < INT32_MAX - 1)
+    return double(std::max<int64_t>(*Max, 1));
+  return std::max(Guess / double(T.Loops[Dim]->Step), 2.0);
+}
+
+static double guessStride(const Region &R, const Memlet &M, unsigned Dim,
+                          double Large) {
+  double Stride = 0, RowMajor = 1;
+  for (size_t N = M.Subscripts.size(); N-- > 0; RowMajor *= Large) {
+    const Polynomial &P = M.Subscripts[N];
+    Polynomial Factor = P.coefficient({Symbol::Iterator, Dim});
+    // A quotient or remainder of the iterator is not walked in order.
+    double Step =
+        Factor.isZero() && R.dependsOn(P, Dim) ? 2 : valueAt(Factor, Large);
+    Stride +=
+        Step *
+        (M.Data->isTemporary() ? RowMajor : valueAt(M.Data->Strides[N], Large));
+  }
+  return std::abs(Stride);
+}
+
+Sizes::Sizes(const Region &R) {
+  double Large = any_of(R.Tasklets, [](auto &T) { return T->depth() > 3; })
+                     ? SizeInDeepNest
+                     : LargeSize;
+  for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
+    std::vector<double> &OwnTrips = Trips.emplace_back();
+    for (unsigned Dim : seq(T->depth()))
+      OwnTrips.push_back(guessTrips(R, *T, Dim, Large));
+
+    std::vector<unsigned> &Bits = Coupled.emplace_back(T->depth());
+    forEachConstraint(T->Domain, [&](ArrayRef<int64_t> Row) {
+      for (unsigned A : seq(T->depth()))
+        for (unsigned B : seq(T->depth()))
+          if (A != B && Row[A] != 0 && Row[B] != 0)
+            Bits[A] |= 1U << B;
+    });
+
+    for (const Memlet *M : T->Memlets)
+      for (unsigned Dim : seq(T->depth()))
+        Strides[M].push_back(guessStride(R, *M, Dim, Large));
+    for (const Expr *Root : {T->Value, T->Mask})
+      forEachNode(Root, [&](const Expr &E) {
+        unsigned Own = 0;
+        for (const Expr *Operand : E.Operands)
+          Own |= Dimensions.lookup(Operand);
+        for (unsigned Dim = 0; E.Operands.empty() && Dim < T->depth(); ++Dim)
+          Own |= unsigned(R.dependsOn(E, Dim)) << Dim;
+        Dimensions[&E] = Own;
+      });
+  }
+}
