@@ -48,6 +48,10 @@ public:
 
   constexpr void insert(Step S) { Bits |= bit(S); }
   constexpr void erase(Step S) { Bits &= ~bit(S); }
+  constexpr StepSet operator&(StepSet Other) const {
+    Other.Bits &= Bits;
+    return Other;
+  }
   constexpr bool contains(Step S) const { return (Bits & bit(S)) != 0; }
 
 private:

@@ -1,0 +1,32 @@
+//===- Scheduler.h - Chooses the steps for a region -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_SCHEDULER_H
+#define WEFT_TRANSFORMS_SCHEDULER_H
+
+#include "weft/Analysis/MachineModel.h"
+#include "weft/Graph/Region.h"
+#include "weft/Transforms/Step.h"
+
+#include "llvm/Support/Error.h"
+
+namespace weft {
+
+struct SchedulerOptions {
+  StepSet Allowed = StepSet::all();
+  /// Take the plan even if it gains nothing. Unless zero, this also seeds a
+  /// pseudo-random choice among the legal plans.
+  std::optional<uint64_t> Stress;
+};
+
+/// Normalises \p R and gives it its fastest schedule, checked against its
+/// dependences. Refuses if that would not beat the loops as LLVM compiles them.
+llvm::Error scheduleRegion(Region &R, const MachineModel &Machine,
+                           const SchedulerOptions &Opts);
+
+} // namespace weft
+
+#endif // WEFT_TRANSFORMS_SCHEDULER_H

@@ -1,0 +1,67 @@
+//===- Transforms.h - The steps, from graph to graph ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A step checks that it is legal, changes nothing if it is not, and otherwise
+// records itself in Region::Steps. Each file in lib/Transforms shows its step
+// on a small loop.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_TRANSFORMS_H
+#define WEFT_TRANSFORMS_TRANSFORMS_H
+
+#include "weft/Analysis/Dependences.h"
+
+#include "llvm/Support/Error.h"
+
+namespace weft {
+
+// These two change the dataflow, so they come before dependences are used.
+void undoScalarPromotion(Region &R);
+void privatizeArrays(Region &R);
+
+/// A region whose dataflow is final, and whose scopes the steps rewrite.
+class Schedule {
+public:
+  /// Where a scope hangs in the tree.
+  using Slot = std::unique_ptr<Scope>;
+
+  explicit Schedule(Region &R) : R(R), Deps(R) {}
+
+  /// Runs \p Parts one after another, each in its own copy of the loops. They
+  /// are the children of the resulting sequence.
+  llvm::Error distribute(Slot &S, llvm::ArrayRef<Group> Parts);
+  /// Joins the loops at \p First and after it in the sequence \p S.
+  llvm::Error fuse(Scope &S, unsigned First);
+  /// Makes \p Rows the outermost loop of \p S.
+  llvm::Error interchange(Slot &S, const Band &Rows);
+  /// Shifts the loop \p S by \p Factor times the iterator \p Dim.
+  llvm::Error skew(Scope &S, unsigned Dim, int Factor);
+  /// Puts a loop over blocks of \p Size iterations of \p Rows around \p S.
+  llvm::Error tile(Slot &S, Band Rows, int Size);
+  llvm::Error unrollAndJam(Scope &S, unsigned Copies);
+  llvm::Error vectorize(Scope &S, unsigned Lanes, unsigned Registers);
+  /// Replaces the loops \p S, around one tasklet, by the library node \p C.
+  void contract(Slot &S, const Contraction &C);
+  llvm::Error parallelize(Scope &S);
+  /// Shares out the threaded map \p S together with the map inside it.
+  llvm::Error collapse(Scope &S);
+
+  Region &R;
+  const Dependences Deps;
+
+private:
+  /// Removes the loops of \p S whose iterator an outer loop now fixes.
+  void dropFixedLoops(Slot &S);
+  llvm::Error checkIsMap(llvm::StringRef Step, const Scope &S) const;
+  llvm::Error illegal(llvm::StringRef Step, const Scope &S) const;
+  void record(llvm::StringRef Step, const Scope &S,
+              const llvm::Twine &Detail = "");
+};
+
+} // namespace weft
+
+#endif // WEFT_TRANSFORMS_TRANSFORMS_H

@@ -1,0 +1,245 @@
+//===- Scheduler.cpp - Chooses the steps for a region ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Transforms/Scheduler.h"
+
+#include "PlanSearch.h"
+#include "weft/Analysis/Operations.h"
+#include "weft/Analysis/Refusal.h"
+#include "weft/Graph/Verifier.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+using namespace weft;
+
+/// The model is rough, so a plan must promise this much.
+static constexpr double RequiredGain = 1.25;
+static constexpr double FewestCycles = 5000;
+/// A map at least this long keeps any number of threads busy.
+static constexpr int64_t LongMap = 256;
+
+static Error applyPlan(Schedule &S, Schedule::Slot &Node, const Plan &P);
+
+static Error applyLoop(Schedule &S, Schedule::Slot &Node, const Plan &P) {
+  Band Rows = P.Taken->Rows;
+  Row First = Rows.begin()->second;
+  for (auto &[Id, Own] : Rows)
+    Own = Row{Own.Dim, Own.Sign};
+  if (Error E = First.isTile() ? S.tile(Node, Rows, First.TileSize)
+                               : S.interchange(Node, Rows))
+    return E;
+  if (First.Skew != 0)
+    if (Error E = S.skew(*Node, First.SkewDim, First.Skew))
+      return E;
+  if (Error E = applyPlan(S, Node->Children.front(), *P.Parts.front()))
+    return E;
+  if (P.Place.isVector())
+    return S.vectorize(*Node, P.Place.Lanes, P.Place.Registers);
+  return P.Place.Copies > 1 ? S.unrollAndJam(*Node, P.Place.Copies)
+                            : Error::success();
+}
+
+static Error applySplit(Schedule &S, Schedule::Slot &Node, const Plan &P) {
+  std::vector<Group> Parts;
+  for (const Plan *Part : P.Parts)
+    Parts.push_back(Part->For->Tasklets);
+  if (Error E = S.distribute(Node, Parts))
+    return E;
+  for (auto [Child, Part] : zip_equal(Node->Children, P.Parts))
+    if (Error E = applyPlan(S, Child, *Part))
+      return E;
+  Node = Scope::sequence(std::move(Node->Children));
+  return Error::success();
+}
+
+static Error applyPlan(Schedule &S, Schedule::Slot &Node, const Plan &P) {
+  if (P.Taken->K == Option::Split)
+    return applySplit(S, Node, P);
+  if (P.Taken->K == Option::Library)
+    S.contract(Node, P.Taken->Product);
+  if (P.Taken->K == Option::Loop)
+    if (Error E = applyLoop(S, Node, P))
+      return E;
+  return P.Place.Threads ? S.parallelize(*Node) : Error::success();
+}
+
+static bool holdsLibraryNode(const Scope &S) {
+  bool Found = false;
+  S.forEach([&](const Scope &Inner) { Found |= Inner.K == Scope::Library; });
+  return Found;
+}
+
+/// Fusion saves a pass over the data that two loops share.
+static bool isWorthFusing(const Scope &A, const Scope &B,
+                          const CostModel &Costs) {
+  if (A.K != Scope::Loop || B.K != Scope::Loop || !A.IsMap || !B.IsMap ||
+      holdsLibraryNode(A) || holdsLibraryNode(B))
+    return false;
+  Group First = A.tasklets(), Second = B.tasklets();
+  const Row &RowA = A.Rows.begin()->second, &RowB = B.Rows.begin()->second;
+  // Lanes need both loops to run over the same points.
+  if (RowA.isTile() || RowB.isTile() ||
+      (A.Place.grain() > 1 &&
+       !(RowA == RowB &&
+         all_of(concat<const Tasklet *const>(First, Second),
+                [&](const Tasklet *T) {
+                  return T->depth() == First.front()->depth() &&
+                         T->Domain.is_equal(First.front()->Domain).is_true();
+                }))))
+    return false;
+  for (const Tasklet *X : First)
+    for (const Tasklet *Y : Second)
+      for (const Memlet *M : X->Memlets)
+        for (const Memlet *N : Y->Memlets) {
+          double Stride = Costs.Guess.stride(*M, A.Rows.at(X->Id).Dim);
+          if (M->Data == N->Data && Stride != 0 &&
+              Stride == Costs.Guess.stride(*N, B.Rows.at(Y->Id).Dim))
+            return true;
+        }
+  return false;
+}
+
+static void fuseNeighbours(Schedule &S, Schedule::Slot &Node,
+                           const CostModel &Costs) {
+  if (Node->K == Scope::Sequence) {
+    for (unsigned N = 0; N + 1 < Node->Children.size();)
+      if (!isWorthFusing(*Node->Children[N], *Node->Children[N + 1], Costs) ||
+          errorToBool(S.fuse(*Node, N)))
+        ++N;
+    Node = Scope::sequence(std::move(Node->Children));
+  }
+  if (Node->K != Scope::Library)
+    for (Schedule::Slot &Child : Node->Children)
+      fuseNeighbours(S, Child, Costs);
+}
+
+static void collapseShortMaps(Schedule &S, Scope &Node,
+                              const CostModel &Costs) {
+  if (!Node.Place.Threads) {
+    for (Schedule::Slot &Child : Node.Children)
+      collapseShortMaps(S, *Child, Costs);
+    return;
+  }
+  if (Node.K != Scope::Loop || Node.body().K != Scope::Loop ||
+      holdsLibraryNode(Node))
+    return;
+  if (all_of(Node.tasklets(), [&](const Tasklet *T) {
+        unsigned Outer = Node.Rows.at(T->Id).Dim,
+                 Inner = Node.body().Rows.at(T->Id).Dim;
+        return T->Loops[Outer]->MaxTrips.value_or(0) < LongMap &&
+               !(Costs.Guess.coupledWith(*T, Inner) >> Outer & 1);
+      }))
+    consumeError(S.collapse(Node));
+}
+
+/// Notes in each leaf what one instance costs, for the run-time thresholds.
+static void recordCosts(Scope &Node, RegisterTile Tile, const Scope *Around,
+                        const CostModel &Costs) {
+  constexpr double BytesPerCycle = 32;
+  if (Node.K == Scope::Library) {
+    Node.Cycles = Costs.perProduct(*Node.Task, Node.Product);
+    return;
+  }
+  if (Node.K == Scope::Leaf) {
+    const Tasklet &T = *Node.Task;
+    double Streamed = 0;
+    for (const Memlet *M : T.Memlets)
+      if (Around && !M->Data->isTemporary() &&
+          Costs.Guess.stride(*M, Around->Rows.at(T.Id).Dim) != 0)
+        Streamed += M->Data->ElementBytes;
+    Node.Cycles = std::max(
+        Streamed / BytesPerCycle / 2,
+        Costs.body({&T}, Tile, Around ? &Around->Rows : nullptr,
+                   Around && !Around->IsMap && !isReorderableReduction(T)) /
+            Tile.grain());
+    return;
+  }
+  if (Node.Place.isVector())
+    Tile = {&Node.Rows, Tile.Jam, Node.Place.Lanes, Node.Place.Registers,
+            Tile.Copies};
+  if (Node.Place.Copies > 1)
+    Tile = {Tile.Vector, &Node.Rows, Tile.Lanes, Tile.Registers,
+            Node.Place.Copies};
+  for (Schedule::Slot &Child : Node.Children)
+    recordCosts(*Child, Tile, Node.K == Scope::Loop ? &Node : Around, Costs);
+}
+
+/// Names the dependence that keeps the outermost loop in order, if one does.
+static Error explainNoGain(const Schedule &S) {
+  const Scope *Outermost = nullptr;
+  S.R.Root->forEach([&](const Scope &Node) {
+    if (!Outermost && Node.K == Scope::Loop)
+      Outermost = &Node;
+  });
+  if (!Outermost)
+    return refuse(Reason::TooLittleWork);
+  DependenceSet Carried = S.Deps.liveAt(*Outermost).carriedBy(Outermost->Rows);
+  if (Carried.Edges.empty())
+    return refuse(Reason::NoGain);
+  const Dependence &D = *Carried.Edges.front();
+  bool IsSum = !D.Sink.Opaque && accumulatorOf(D.Sink) &&
+               D.Sink.Value->Ty->isFloatingPointTy() &&
+               D.Sink.Value->K == Expr::Operation &&
+               isSumStep(*cast<Instruction>(D.Sink.Value->Origin)) &&
+               !isReorderableReduction(D.Sink) &&
+               !S.R.dependsOn(D.Sink.write(), D.Sink.depth() - 1);
+  return make_error<Refusal>(IsSum ? Reason::OrderedSum : Reason::Recurrence,
+                             D.Sink.Location, "'" + D.Data.Name + "'");
+}
+
+static Error chooseSteps(Region &R, const MachineModel &Machine,
+                         SchedulerOptions Opts) {
+  if (!R.MayUnroll) {
+    Opts.Allowed.erase(Step::UnrollAndJam);
+    Opts.Allowed.erase(Step::Contract);
+  }
+  // 1. Normalise, so that spellings of one computation look alike.
+  undoScalarPromotion(R);
+  if (Opts.Allowed.contains(Step::Privatize))
+    privatizeArrays(R);
+  Schedule S(R);
+  if (R.Isl.isExhausted())
+    return refuse(Reason::OverBudget);
+
+  // 2. Cost the original and the best alternative in the same model.
+  CostModel Costs(R, Machine);
+  SearchSpace Space(S, Costs, Opts.Allowed);
+  const Choice &Source = Space.sourceOrder();
+  double Original =
+      PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
+  if (Original < FewestCycles && !Opts.Stress)
+    return refuse(Reason::TooLittleWork);
+  const Choice &Everything = Space.everything();
+  if (R.Isl.isExhausted())
+    return refuse(Reason::OverBudget);
+  PlanSearch Search(R, Costs, Opts.Allowed, false, Opts.Stress.value_or(0));
+  const Plan &Best = Search.best(Everything);
+  if (Best.Parallel * RequiredGain > Original && !Opts.Stress)
+    return explainNoGain(S);
+  R.Estimate = {Original / Best.Serial, Best.Serial * RequiredGain > Original};
+
+  // 3. Carry the plan out, step by step, and check the result as a whole.
+  if (Error E = applyPlan(S, R.Root, Best))
+    return E;
+  if (Opts.Allowed.contains(Step::Fuse))
+    fuseNeighbours(S, R.Root, Costs);
+  collapseShortMaps(S, *R.Root, Costs);
+  recordCosts(*R.Root, {}, nullptr, Costs);
+  if (Error E = verifyRegion(R))
+    return E;
+  return S.Deps.verify(*R.Root);
+}
+
+Error weft::scheduleRegion(Region &R, const MachineModel &Machine,
+                           const SchedulerOptions &Opts) {
+  TimeTraceScope Timer("WeftSchedule");
+  Error E = chooseSteps(R, Machine, Opts);
+  if (!R.Isl.isExhausted())
+    return E;
+  consumeError(std::move(E));
+  return refuse(Reason::OverBudget);
+}
