@@ -1,0 +1,501 @@
+//===- ContractionEmitter.cpp - Emits a packed, blocked contraction -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   for each block of rows
+//     for each block of terms           (in order, so each sum keeps its order)
+//       pack the row operands           (stays in L3)
+//       for each block of columns
+//         pack the column operands      (stays in L2)
+//         for each panel of rows        (stays in L1)
+//           for each panel of columns
+//             load a tile of outputs, apply the terms, store it
+//
+// Unlike in a BLAS, the tile starts from the outputs and not from zero, which
+// keeps the bits. A tile that crosses an edge goes through a buffer.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ContractionEmitter.h"
+
+#include "weft/Analysis/Operations.h"
+#include "weft/Analysis/Sizes.h"
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr unsigned TermsPerIteration = 4;
+/// Few enough rows of the source for the prefetcher to follow.
+static constexpr int64_t TermsPackedTogether = 8;
+static constexpr int64_t LineBytes = 64;
+
+/// The range of \p Dim in \p Domain, whatever the dimensions \p Ignored are.
+static Interval rangeOf(isl::set Domain, unsigned Dim,
+                        ArrayRef<unsigned> Ignored) {
+  for (unsigned Other : Ignored)
+    Domain = Domain.eliminate(isl::dim::set, Other, 1);
+  isl::map Own = isl::map::from_aff(dimensionOf(Domain.get_space(), Dim))
+                     .intersect_domain(Domain);
+  Own = Own.project_out(isl::dim::in, Dim, 1);
+  Own = isl::manage(isl_map_insert_dims(Own.release(), isl_dim_in, Dim, 1));
+  return {Own.dim_min(0).coalesce(), Own.dim_max(0).coalesce()};
+}
+
+ContractionBounds::ContractionBounds(const Tasklet &T, const Contraction &C)
+    : Rows(rangeOf(T.Domain, C.RowDim, {C.ColumnDim, C.SumDim})),
+      Columns(rangeOf(T.Domain, C.ColumnDim, {C.RowDim, C.SumDim})),
+      Terms(rangeOf(T.Domain, C.SumDim, {C.RowDim, C.ColumnDim})) {
+  auto IfCoupled = [&](unsigned Dim, unsigned Given,
+                       unsigned Third) -> std::optional<Interval> {
+    bool IsCoupled = false;
+    forEachConstraint(T.Domain.eliminate(isl::dim::set, Third, 1),
+                      [&](ArrayRef<int64_t> Row) {
+                        IsCoupled |= Row[Dim] != 0 && Row[Given] != 0;
+                      });
+    return IsCoupled ? std::optional(rangeOf(T.Domain, Dim, Third))
+                     : std::nullopt;
+  };
+  ColumnsOfRow = IfCoupled(C.ColumnDim, C.RowDim, C.SumDim);
+  TermsOfRow = IfCoupled(C.SumDim, C.RowDim, C.ColumnDim);
+  TermsOfColumn = IfCoupled(C.SumDim, C.ColumnDim, C.RowDim);
+  ColumnsOfTerm = IfCoupled(C.ColumnDim, C.SumDim, C.RowDim);
+}
+
+static int64_t bytesOf(const Expr &Operand) {
+  return Operand.Ty->getScalarSizeInBits() / 8;
+}
+
+static int64_t blockBytes(const Expr &Operand, unsigned Block,
+                          const Contraction &C) {
+  return int64_t(alignTo(bytesOf(Operand) * Block * C.BlockDepth, LineBytes));
+}
+
+int64_t weft::packingBytes(const Contraction &C) {
+  int64_t Bytes = 0;
+  for (const Expr *Operand : C.RowOperands)
+    Bytes += blockBytes(*Operand, C.BlockRows, C);
+  for (const Expr *Operand : C.ColumnOperands)
+    Bytes += blockBytes(*Operand, C.BlockColumns, C);
+  return Bytes;
+}
+
+namespace {
+/// The rows or the columns, with their operands.
+struct Side {
+  unsigned Dim, PanelWidth;
+  ArrayRef<const Expr *> Operands;
+  const std::optional<Interval> &Terms;
+  /// For each operand: by panel, then by term, then across the panel.
+  Values Buffers;
+  /// The block that is packed now.
+  Span Block;
+};
+
+/// What all, and what any, of a panel's rows or columns reach.
+struct Reach {
+  Span All, Any;
+};
+
+class ContractionEmitter {
+public:
+  ContractionEmitter(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
+                     const ContractionBounds &Bounds, const Values &Iterators,
+                     Value *Scratch)
+      : E(E), B(E.B), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
+        Bounds(Bounds), Outer(Iterators),
+        Rows{C.RowDim, C.TileRows, C.RowOperands, Bounds.TermsOfRow, {}, {}},
+        Columns{C.ColumnDim,
+                C.tileColumns(),
+                C.ColumnOperands,
+                Bounds.TermsOfColumn,
+                {},
+                {}} {
+    for (auto [S, Block] :
+         {std::pair(&Rows, C.BlockRows), std::pair(&Columns, C.BlockColumns)})
+      for (const Expr *Operand : S->Operands) {
+        S->Buffers.push_back(Scratch);
+        Scratch =
+            E.byteOffset(Scratch, E.constant(blockBytes(*Operand, Block, C)));
+      }
+  }
+  void run(Span AllRows, Span AllColumns);
+
+private:
+  /// The outputs of a tile, in place or in the buffer.
+  struct Outputs {
+    Value *First, *RowBytes;
+  };
+  using Setting = std::pair<unsigned, Value *>;
+
+  Site site(ArrayRef<Setting> Settings) const;
+  Span spanOf(const Interval &Range, ArrayRef<Setting> Settings = {});
+  Span intersect(Span X, Span Y) {
+    return {E.max(X.Begin, Y.Begin), E.min(X.End, Y.End)};
+  }
+  Value *length(Span X) { return E.subtract(X.End, X.Begin); }
+  Value *isNonEmpty(Span X) { return B.CreateICmpSLT(X.Begin, X.End); }
+  void forBlocks(Span Whole, Value *Size, function_ref<void(Span)> Each);
+  Reach reach(const std::optional<Interval> &Range, unsigned Dim, Span Panel,
+              Span Within);
+  Value *packed(const Side &S, unsigned Operand, Value *PanelBegin, Value *Term,
+                Value *Across);
+  Value *loadPacked(const Side &S, unsigned Operand, Value *PanelBegin,
+                    Value *Term, Value *Across, unsigned Width);
+  bool isDenseAcross(const Side &S) const;
+  void pack(Side &S, Span Block);
+  void packPanel(const Side &S, Span Panel, Span Some);
+  Value *combine(Value *Old, TaskletEmitter::Known Operands, unsigned Width);
+  Value *outputAt(Outputs Out, Value *Row, unsigned Column);
+  void microKernel(Outputs Out, Value *Row, Value *Column, Span Some);
+  void raggedTerms(Outputs Out, Span TileRows, Span TileColumns, Span Some);
+  void copyTile(Outputs Buffer, Span TileRows, Span TileColumns, bool ToBuffer);
+  void tile(Span TileRows, Span TileColumns);
+
+  Emitter &E;
+  IRBuilder<> &B;
+  TaskletEmitter &Tasklets;
+  const Tasklet &T;
+  const Contraction &C;
+  const ContractionBounds &Bounds;
+  const Values &Outer;
+  Side Rows, Columns;
+  /// The block of terms that is packed now.
+  Span Terms = {};
+};
+} // namespace
+
+Site ContractionEmitter::site(ArrayRef<Setting> Settings) const {
+  Site At{Outer, 1, SmallVector<int64_t>(Outer.size()), 0};
+  for (auto [Dim, V] : Settings)
+    At.Iterators[Dim] = V;
+  return At;
+}
+
+Span ContractionEmitter::spanOf(const Interval &Range,
+                                ArrayRef<Setting> Settings) {
+  Values Iterators = site(Settings).Iterators;
+  return {E.evaluate(Range.Min, Iterators),
+          E.add(E.evaluate(Range.Max, Iterators), 1)};
+}
+
+void ContractionEmitter::forBlocks(Span Whole, Value *Size,
+                                   function_ref<void(Span)> Each) {
+  E.forRange(Whole.Begin, Whole.End, Size, LoopHint::Final, [&](Value *Begin) {
+    Each({Begin, E.min(E.add(Begin, Size), Whole.End)});
+  });
+}
+
+/// Bounds are monotonic, so the two ends of a panel have the extremes.
+Reach ContractionEmitter::reach(const std::optional<Interval> &Range,
+                                unsigned Dim, Span Panel, Span Within) {
+  if (!Range)
+    return {Within, Within};
+  Span First = spanOf(*Range, {{Dim, Panel.Begin}});
+  Span Last = spanOf(*Range, {{Dim, E.add(Panel.End, -1)}});
+  return {
+      intersect(intersect(First, Last), Within),
+      intersect({E.min(First.Begin, Last.Begin), E.max(First.End, Last.End)},
+                Within)};
+}
+
+Value *ContractionEmitter::packed(const Side &S, unsigned Operand,
+                                  Value *PanelBegin, Value *Term,
+                                  Value *Across) {
+  Type *Ty = S.Operands[Operand]->Ty;
+  Value *Before = E.subtract(PanelBegin, S.Block.Begin);
+  Value *Panel =
+      B.CreateGEP(Ty, S.Buffers[Operand], E.multiply(Before, length(Terms)));
+  Value *Line = B.CreateGEP(
+      Ty, Panel, E.multiply(E.subtract(Term, Terms.Begin), S.PanelWidth));
+  return B.CreateGEP(Ty, Line, Across);
+}
+
+Value *ContractionEmitter::loadPacked(const Side &S, unsigned Operand,
+                                      Value *PanelBegin, Value *Term,
+                                      Value *Across, unsigned Width) {
+  const Expr &X = *S.Operands[Operand];
+  LoadInst *Load = B.CreateAlignedLoad(
+      Width > 1 ? FixedVectorType::get(X.Ty, Width) : X.Ty,
+      packed(S, Operand, PanelBegin, Term, Across), Align(bytesOf(X)));
+  E.tagAccess(*Load, nullptr);
+  return Load;
+}
+
+bool ContractionEmitter::isDenseAcross(const Side &S) const {
+  Site At = site({});
+  At.Width = S.PanelWidth;
+  At.LaneSteps[S.Dim] = 1;
+  bool IsDense = false;
+  forEachNode(S.Operands.front(), [&](const Expr &X) {
+    IsDense |= X.K == Expr::Read && Tasklets.laneStride(*X.Source, At) == 1;
+  });
+  return IsDense;
+}
+
+void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
+  auto Pack = [&](const Site &At, Value *Term, Value *Across) {
+    TaskletEmitter::Known Done;
+    for (auto [N, Operand] : enumerate(S.Operands)) {
+      Value *V =
+          Tasklets.widen(Tasklets.evaluate(*Operand, At, Done), At.Width);
+      E.tagAccess(*B.CreateAlignedStore(V,
+                                        packed(S, N, Panel.Begin, Term, Across),
+                                        Align(bytesOf(*Operand))),
+                  nullptr);
+    }
+  };
+  Reach Own = reach(S.Terms, S.Dim, Panel, Some);
+  Value *IsWhole = B.CreateICmpEQ(length(Panel), E.constant(S.PanelWidth));
+  Span Fast = {Own.All.Begin,
+               B.CreateSelect(IsWhole, Own.All.End, Own.All.Begin)};
+  E.forRange(Fast.Begin, Fast.End, 1, [&](Value *Term) {
+    Site At = site({{S.Dim, Panel.Begin}, {C.SumDim, Term}});
+    At.Width = S.PanelWidth;
+    At.LaneSteps[S.Dim] = 1;
+    Pack(At, Term, E.constant(0));
+  });
+
+  // Padding repeats the nearest real operand, so it reads nothing new.
+  Value *Skipped = E.max(length(Fast), E.constant(0));
+  E.forRange(
+      Own.Any.Begin, E.subtract(Own.Any.End, Skipped), 1, [&](Value *Count) {
+        Value *IsBefore = B.CreateICmpSLT(Count, Fast.Begin);
+        Value *Term = B.CreateSelect(IsBefore, Count, E.add(Count, Skipped));
+        E.forRange(
+            E.constant(0), E.constant(S.PanelWidth), 1, [&](Value *Across) {
+              Value *Wanted = E.add(Panel.Begin, Across);
+              Value *Index = E.min(Wanted, E.add(Panel.End, -1)),
+                    *Nearest = Term;
+              if (S.Terms) {
+                Span Valid = spanOf(*S.Terms, {{S.Dim, Index}});
+                Value *Raised = E.max(Term, Valid.Begin);
+                Nearest = E.min(Raised, E.add(Valid.End, -1));
+              }
+              Pack(site({{S.Dim, Index}, {C.SumDim, Nearest}}), Term, Across);
+            });
+      });
+}
+
+void ContractionEmitter::pack(Side &S, Span Block) {
+  S.Block = Block;
+  forBlocks(Terms,
+            E.constant(isDenseAcross(S) ? TermsPackedTogether : C.BlockDepth),
+            [&](Span Some) {
+              forBlocks(Block, E.constant(S.PanelWidth),
+                        [&](Span Panel) { packPanel(S, Panel, Some); });
+            });
+}
+
+Value *ContractionEmitter::combine(Value *Old, TaskletEmitter::Known Operands,
+                                   unsigned Width) {
+  forEachNode(T.Value, [&](const Expr &X) {
+    if (X.K == Expr::Read && X.Source->hasSameAddress(T.write()))
+      Operands[&X] = Old;
+  });
+  return Tasklets.evaluate(*T.Value, Site{{}, Width, {}, 0}, Operands);
+}
+
+Value *ContractionEmitter::outputAt(Outputs Out, Value *Row, unsigned Column) {
+  return B.CreateConstGEP1_64(
+      T.write().Ty, E.byteOffset(Out.First, E.multiply(Row, Out.RowBytes)),
+      Column);
+}
+
+void ContractionEmitter::microKernel(Outputs Out, Value *Row, Value *Column,
+                                     Span Some) {
+  Type *Vector = FixedVectorType::get(T.write().Ty, C.Lanes);
+  auto ForEachRegister =
+      [&](function_ref<void(unsigned Index, Value *Address)> Each) {
+        for (unsigned R : seq(C.TileRows))
+          for (unsigned V : seq(C.TileVectors))
+            Each(R * C.TileVectors + V,
+                 outputAt(Out, E.constant(R), V * C.Lanes));
+      };
+  Values Sums;
+  ForEachRegister([&](unsigned, Value *Address) {
+    Sums.push_back(E.stackSlot(Vector));
+    B.CreateStore(B.CreateAlignedLoad(Vector, Address, Align(1)), Sums.back());
+  });
+  // The next tile's first instructions will wait for its outputs.
+  for (unsigned R : seq(C.TileRows))
+    for (unsigned V = C.TileVectors; V > 0; V -= std::min(V, 2U))
+      B.CreateIntrinsic(
+          Intrinsic::prefetch, B.getPtrTy(),
+          {outputAt(Out, E.constant(R), C.tileColumns() + V * C.Lanes - 1),
+           B.getInt32(1), B.getInt32(3), B.getInt32(1)});
+
+  auto Apply = [&](Value *Term) {
+    std::vector<TaskletEmitter::Known> Operands(C.TileVectors);
+    for (auto [V, Known] : enumerate(Operands))
+      for (auto [N, X] : enumerate(Columns.Operands))
+        Known[X] = loadPacked(Columns, N, Column, Term,
+                              E.constant(int64_t(V * C.Lanes)), C.Lanes);
+    for (unsigned R : seq(C.TileRows)) {
+      for (auto [N, X] : enumerate(Rows.Operands)) {
+        Value *Splat = Tasklets.widen(
+            loadPacked(Rows, N, Row, Term, E.constant(R), 1), C.Lanes);
+        for (TaskletEmitter::Known &Known : Operands)
+          Known[X] = Splat;
+      }
+      for (auto [V, Known] : enumerate(Operands)) {
+        Value *Sum = Sums[size_t(R) * C.TileVectors + V];
+        B.CreateStore(combine(B.CreateLoad(Vector, Sum), Known, C.Lanes), Sum);
+      }
+    }
+  };
+  // Unrolled, LLVM would reassociate a free sum across terms and spill.
+  unsigned Unroll = isReorderableReduction(T) ? 1 : TermsPerIteration;
+  Value *Rest = E.forRange(Some.Begin, E.add(Some.End, 1 - int64_t(Unroll)),
+                           Unroll, [&](Value *Term) {
+                             for (unsigned Next : seq(Unroll))
+                               Apply(E.add(Term, Next));
+                           });
+  if (Unroll > 1)
+    E.forRange(Rest, Some.End, 1, Apply);
+  ForEachRegister([&](unsigned Index, Value *Address) {
+    B.CreateAlignedStore(B.CreateLoad(Vector, Sums[Index]), Address, Align(1));
+  });
+}
+
+/// Applies the terms that only some of a tile's outputs have.
+void ContractionEmitter::raggedTerms(Outputs Out, Span TileRows,
+                                     Span TileColumns, Span Some) {
+  unsigned Width = C.tileColumns();
+  Type *Vector = FixedVectorType::get(T.write().Ty, Width);
+  E.forRange(TileRows.Begin, TileRows.End, 1, [&](Value *Row) {
+    Value *Across = E.subtract(Row, TileRows.Begin),
+          *Address = outputAt(Out, Across, 0);
+    Span Own = Rows.Terms
+                   ? intersect(Some, spanOf(*Rows.Terms, {{C.RowDim, Row}}))
+                   : Some;
+    E.forRange(Own.Begin, Own.End, 1, [&](Value *Term) {
+      TaskletEmitter::Known Operands;
+      for (auto [N, X] : enumerate(Rows.Operands))
+        Operands[X] = loadPacked(Rows, N, TileRows.Begin, Term, Across, 1);
+      for (auto [N, X] : enumerate(Columns.Operands))
+        Operands[X] = loadPacked(Columns, N, TileColumns.Begin, Term,
+                                 E.constant(0), Width);
+      Value *Old = B.CreateAlignedLoad(Vector, Address, Align(1));
+      Value *New = combine(Old, Operands, Width);
+      if (Bounds.ColumnsOfTerm) {
+        Span Valid = spanOf(*Bounds.ColumnsOfTerm, {{C.SumDim, Term}});
+        Value *First = Tasklets.widen(TileColumns.Begin, Width);
+        Value *Index = B.CreateAdd(First, B.CreateStepVector(First->getType()));
+        Value *IsPast =
+            B.CreateICmpSGE(Index, Tasklets.widen(Valid.Begin, Width));
+        Value *IsBefore =
+            B.CreateICmpSLT(Index, Tasklets.widen(Valid.End, Width));
+        New = B.CreateSelect(B.CreateAnd(IsPast, IsBefore), New, Old);
+      }
+      B.CreateAlignedStore(New, Address, Align(1));
+    });
+  });
+}
+
+void ContractionEmitter::copyTile(Outputs Buffer, Span TileRows,
+                                  Span TileColumns, bool ToBuffer) {
+  const Memlet &Output = T.write();
+  E.forRange(TileRows.Begin, TileRows.End, 1, [&](Value *Row) {
+    Span Own = Bounds.ColumnsOfRow
+                   ? intersect(TileColumns,
+                               spanOf(*Bounds.ColumnsOfRow, {{C.RowDim, Row}}))
+                   : TileColumns;
+    Value *Line = outputAt(Buffer, E.subtract(Row, TileRows.Begin), 0);
+    E.forRange(Own.Begin, Own.End, 1, [&](Value *Column) {
+      Site At = site({{C.RowDim, Row}, {C.ColumnDim, Column}});
+      Value *Cell =
+          B.CreateGEP(Output.Ty, Line, E.subtract(Column, TileColumns.Begin));
+      if (ToBuffer)
+        B.CreateStore(Tasklets.load(Output, At), Cell);
+      else
+        Tasklets.store(Output, At, B.CreateLoad(Output.Ty, Cell));
+    });
+  });
+}
+
+void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
+  Reach ByRow = reach(Rows.Terms, C.RowDim, TileRows, Terms);
+  Reach ByColumn = reach(Columns.Terms, C.ColumnDim, TileColumns, Terms);
+  Reach Covered = reach(Bounds.ColumnsOfRow, C.RowDim, TileRows, TileColumns);
+  Span All = intersect(ByRow.All, ByColumn.All),
+       Any = intersect(ByRow.Any, ByColumn.Any);
+  Value *HasTerms = isNonEmpty(Any);
+  E.ifThen(B.CreateAnd(HasTerms, isNonEmpty(Covered.Any)), [&] {
+    const Memlet &Output = T.write();
+    Site Corner =
+        site({{C.RowDim, TileRows.Begin}, {C.ColumnDim, TileColumns.Begin}});
+    Site Below = Corner, Along = Corner;
+    Below.Iterators[C.RowDim] = E.add(TileRows.Begin, 1);
+    Along.Width = C.Lanes;
+    Along.LaneSteps[C.ColumnDim] = 1;
+    bool IsDense =
+        Tasklets.laneStride(Output, Along) == 1 &&
+        none_of(Output.Subscripts, [](const Polynomial &P) {
+          return P.any([](Symbol S) { return S.K == Symbol::Piecewise; });
+        });
+    Value *HasAllRows =
+        B.CreateICmpEQ(length(TileRows), E.constant(C.TileRows));
+    Value *HasAllColumns =
+        B.CreateICmpEQ(length(Covered.All), E.constant(C.tileColumns()));
+    Value *InPlace =
+        IsDense ? B.CreateAnd(HasAllRows, HasAllColumns) : B.getFalse();
+
+    int64_t RowBytes = int64_t(C.tileColumns()) * Output.Data->ElementBytes;
+    AllocaInst *Spare =
+        E.stackSlot(ArrayType::get(B.getInt8Ty(), RowBytes * C.TileRows));
+    Spare->setAlignment(Align(LineBytes));
+    Outputs Buffer{Spare, E.constant(RowBytes)};
+    Value *First = Tasklets.address(Output, Corner);
+    Value *Pitch =
+        B.CreatePtrDiff(B.getInt8Ty(), Tasklets.address(Output, Below), First);
+    Outputs Out{B.CreateSelect(InPlace, First, Buffer.First),
+                B.CreateSelect(InPlace, Pitch, Buffer.RowBytes)};
+
+    E.ifThen(B.CreateNot(InPlace), [&] {
+      B.CreateMemSet(Spare, B.getInt8(0), RowBytes * C.TileRows,
+                     Align(LineBytes));
+      copyTile(Buffer, TileRows, TileColumns, /*ToBuffer=*/true);
+    });
+    bool IsRagged = Rows.Terms || Columns.Terms;
+    if (IsRagged)
+      raggedTerms(Out, TileRows, TileColumns,
+                  {Any.Begin, E.min(All.Begin, Any.End)});
+    microKernel(Out, TileRows.Begin, TileColumns.Begin, All);
+    if (IsRagged)
+      raggedTerms(Out, TileRows, TileColumns,
+                  {E.max(All.Begin, All.End), Any.End});
+    E.ifThen(B.CreateNot(InPlace),
+             [&] { copyTile(Buffer, TileRows, TileColumns, false); });
+  });
+}
+
+void ContractionEmitter::run(Span AllRows, Span AllColumns) {
+  E.setLocation(T.Location);
+  // Equal blocks leave no short one, whose tiles would be mostly overhead.
+  Span AllTerms = spanOf(Bounds.Terms);
+  Value *Count = length(AllTerms);
+  Value *Depth = E.divideUp(Count, E.divideUp(Count, E.constant(C.BlockDepth)));
+  forBlocks(AllRows, E.constant(C.BlockRows), [&](Span RowBlock) {
+    forBlocks(AllTerms, Depth, [&](Span TermBlock) {
+      Terms = TermBlock;
+      pack(Rows, RowBlock);
+      forBlocks(AllColumns, E.constant(C.BlockColumns), [&](Span ColumnBlock) {
+        pack(Columns, ColumnBlock);
+        forBlocks(RowBlock, E.constant(C.TileRows), [&](Span TileRows) {
+          forBlocks(ColumnBlock, E.constant(C.tileColumns()),
+                    [&](Span TileColumns) { tile(TileRows, TileColumns); });
+        });
+      });
+    });
+  });
+}
+
+void weft::emitContraction(Emitter &E, TaskletEmitter &Tasklets,
+                           const Scope &Node, const ContractionBounds &Bounds,
+                           const Values &Iterators, Span Rows, Span Columns,
+                           Value *Scratch) {
+  ContractionEmitter(E, Tasklets, Node, Bounds, Iterators, Scratch)
+      .run(Rows, Columns);
+}

@@ -1,0 +1,40 @@
+//===- ContractionEmitter.h - Emits a packed, blocked contraction ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CODEGEN_CONTRACTIONEMITTER_H
+#define WEFT_LIB_CODEGEN_CONTRACTIONEMITTER_H
+
+#include "TaskletEmitter.h"
+
+namespace weft {
+
+/// A contraction's index ranges, as functions of the tasklet's iterators.
+struct ContractionBounds {
+  ContractionBounds(const Tasklet &T, const Contraction &C);
+
+  /// Given only the loops around the library node.
+  Interval Rows, Columns, Terms;
+  /// Given one of the other two as well, where that matters.
+  std::optional<Interval> ColumnsOfRow, TermsOfRow, TermsOfColumn,
+      ColumnsOfTerm;
+};
+
+/// The scratch memory that one worker needs.
+int64_t packingBytes(const Contraction &C);
+
+/// The half-open range [Begin, End).
+struct Span {
+  llvm::Value *Begin, *End;
+};
+
+/// Computes the outputs in \p Rows and \p Columns on one thread.
+void emitContraction(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
+                     const ContractionBounds &Bounds, const Values &Iterators,
+                     Span Rows, Span Columns, llvm::Value *Scratch);
+
+} // namespace weft
+
+#endif // WEFT_LIB_CODEGEN_CONTRACTIONEMITTER_H

@@ -1,0 +1,267 @@
+//===- Guard.cpp - Chooses between Weft's code and the original -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Guard.h"
+
+#include "weft/Runtime/Abi.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace weft;
+
+/// Below this, the guard and the set-up would eat the gain.
+static constexpr int64_t FewestCycles = 4000;
+static constexpr int64_t CycleFraction = 32;
+static constexpr int64_t ShortestSum = 4;
+
+Guard::Guard(const Region &R) : R(R) {
+  // With threads as the only gain, work elsewhere does not count.
+  auto Counts = [&](const Scope &Node) {
+    return !R.Estimate.NeedsThreads || Node.Place.Threads ||
+           any_of(R.Root->loopsAround(Node),
+                  [](const Scope *L) { return L->Place.Threads; });
+  };
+  unsigned Deepest = 0;
+  R.Root->forEach([&](const Scope &Node) {
+    if (Node.Task && Counts(Node))
+      Deepest = std::max(Deepest, Node.Task->depth());
+  });
+  R.Root->forEach([&](const Scope &Node) {
+    if (Node.Task && Counts(Node) && Node.Task->depth() == Deepest)
+      Heaviest.push_back({&Node, boundingBox(Node.Task->Domain)});
+  });
+  for (const Assumptions::Footprint &F : R.Assumed.Footprints)
+    Ranges.push_back(
+        F.Data->HoistedLoad
+            ? StridedRange()
+            : StridedRange{F.Data->Strides, boundingBox(F.Elements)});
+}
+
+static Value *isSmall(Emitter &E, const Monomial &Parameter) {
+  constexpr int64_t Limit = int64_t(1) << Region::ParameterBits;
+  Value *V = E.evaluate(Polynomial(Parameter, 1));
+  return E.B.CreateICmpULT(E.B.CreateAdd(V, E.constant(Limit)),
+                           E.constant(2 * Limit));
+}
+
+/// Loads from a spare slot when the loops would not have loaded at all.
+static void makeSafe(Emitter &E, Instruction &Copy, const Hoisted &H) {
+  IRBuilder<> &B = E.B;
+  if (Copy.isIntDivRem()) {
+    Value *Divisor = Copy.getOperand(1), *Traps = B.CreateIsNull(Divisor);
+    auto *Ty = cast<IntegerType>(Copy.getType());
+    if (is_contained({Instruction::SDiv, Instruction::SRem},
+                     Copy.getOpcode())) {
+      Value *IsLeast = B.CreateICmpEQ(
+          Copy.getOperand(0), ConstantInt::get(Ty, Ty->getMask().lshr(1) + 1));
+      Traps = B.CreateOr(
+          Traps,
+          B.CreateAnd(IsLeast, B.CreateICmpEQ(
+                                   Divisor, ConstantInt::getAllOnesValue(Ty))));
+    }
+    Copy.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(Ty, 1), Divisor));
+  }
+  auto *Load = dyn_cast<LoadInst>(&Copy);
+  if (!Load || isl_set_plain_is_universe(H.When.get()) == isl_bool_true)
+    return;
+  Value *Runs = E.test(H.When);
+  for (unsigned N : seq(countOf(H.When.dim(isl::dim::param))))
+    Runs = B.CreateAnd(
+        Runs,
+        isSmall(E, E.R.monomialOf(H.When.get_dim_id(isl::dim::param, N))));
+  AllocaInst *Spare = E.stackSlot(Load->getType());
+  Spare->setAlignment(std::max(Spare->getAlign(), Load->getAlign()));
+  B.CreateStore(Constant::getNullValue(Load->getType()), Spare);
+  Load->setOperand(0, B.CreateSelect(Runs, Load->getPointerOperand(), Spare));
+  Load->setAAMetadata(AAMDNodes());
+}
+
+void Guard::emitPrologue(Emitter &E) {
+  // The loops may never have looked at a value that is undefined.
+  auto Define = [&](Value *Original, Value *V) {
+    bool IsTested = V->getType()->isIntOrPtrTy();
+    E.Inputs[Original] = IsTested && !isGuaranteedNotToBeUndefOrPoison(V)
+                             ? E.B.CreateFreeze(V)
+                             : V;
+  };
+  auto DefineIfOutside = [&](Value *V) {
+    if (!isa<Constant>(V) && E.R.Nest.isLoopInvariant(V) && !E.Inputs.count(V))
+      Define(V, V);
+  };
+  for_each(E.R.Inputs, DefineIfOutside);
+  for (const Hoisted &H : E.R.Prologue) {
+    for_each(H.Operands, DefineIfOutside);
+    Instruction *Copy = H.Original->clone();
+    for (auto [N, Operand] : enumerate(H.Operands))
+      Copy->setOperand(N, E.input(Operand));
+    Copy->dropUBImplyingAttrsAndUnknownMetadata(LLVMContext::MD_tbaa);
+    Copy->dropPoisonGeneratingAnnotations();
+    makeSafe(E, *Copy, H);
+    Define(H.Original, E.B.Insert(Copy));
+  }
+}
+
+/// A plan assumes that the dimensions of its register tile are long.
+Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
+  Value *Fits = E.B.getTrue();
+  auto Require = [&](unsigned Dim, int64_t Least) {
+    Fits = E.B.CreateAnd(
+        E.B.CreateICmpSGE(E.extent(W.Box[Dim]), E.constant(Least)), Fits);
+  };
+  if (const Contraction &C = W.Node->Product; W.Node->K == Scope::Library) {
+    Require(C.RowDim, C.TileRows);
+    Require(C.ColumnDim, C.Lanes);
+    Require(C.SumDim, ShortestSum);
+  }
+  for (const Scope *Loop : R.Root->loopsAround(*W.Node))
+    if (Loop->Place.grain() > 1)
+      Require(Loop->Rows.at(W.Node->Task->Id).Dim,
+              Loop->Place.Lanes * Loop->Place.Copies);
+  return Fits;
+}
+
+Value *Guard::emitSizeTest(Emitter &E) const {
+  Value *Total = E.constant(0);
+  for (const Work &W : Heaviest) {
+    const Tasklet &T = *W.Node->Task;
+    // Threads must pay within each iteration of the loops around them.
+    unsigned Outside = 0;
+    for (const Scope *Loop : R.Root->loopsAround(*W.Node)) {
+      if (!R.Estimate.NeedsThreads || Loop->Place.Threads)
+        break;
+      Outside |= unsigned(!Loop->Rows.at(T.Id).isTile())
+                 << Loop->Rows.at(T.Id).Dim;
+    }
+    Value *Cycles =
+        E.constant(int64_t(std::ceil(W.Node->Cycles * CycleFraction)));
+    for (unsigned Dim : seq(T.depth()))
+      if (!(Outside >> Dim & 1))
+        Cycles = E.multiply(E.extent(W.Box[Dim]), Cycles);
+    Total = E.add(Total,
+                  E.B.CreateSelect(emitShapeTest(E, W), Cycles, E.constant(0)));
+  }
+  int64_t Least =
+      R.Estimate.NeedsThreads ? 2 * WeftCyclesPerWorker : FewestCycles;
+  return E.B.CreateICmpSGE(Total, E.constant(Least * CycleFraction));
+}
+
+/// Once inlining makes them constants, LLVM rounds the product in a * b + x on
+/// its own, and rewrites pow(x, y). The kernel might not see those constants.
+Value *Guard::emitFoldingTest(Emitter &E) {
+  Value *Differs = E.B.getFalse();
+  auto NoteIfConstant = [&](ArrayRef<const Expr *> Operands) {
+    if (any_of(Operands, [](const Expr *X) { return X->K != Expr::Input; }) ||
+        all_of(Operands,
+               [](const Expr *X) { return isa<Constant>(X->Origin); }))
+      return;
+    Value *All = E.B.getTrue();
+    for (const Expr *X : Operands)
+      All = E.B.CreateAnd(E.B.CreateIntrinsic(Intrinsic::is_constant, X->Ty,
+                                              E.input(X->Origin)),
+                          All);
+    Differs = E.B.CreateOr(All, Differs);
+  };
+  for (const Tasklet *T : E.R.allTasklets())
+    forEachNode(T->Value, [&](const Expr &X) {
+      const auto *Call =
+          X.K == Expr::Operation ? dyn_cast<CallInst>(X.Origin) : nullptr;
+      if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
+        NoteIfConstant(ArrayRef(X.Operands).take_front(2));
+      else if (Call && Call->getCalledFunction()->getName().contains("pow"))
+        for (const Expr *Operand : X.Operands)
+          NoteIfConstant(Operand);
+    });
+  return E.B.CreateNot(Differs);
+}
+
+namespace {
+/// A StridedRange at run time.
+struct Extremes {
+  Extremes(Emitter &E, const StridedRange &Range)
+      : Least(E.constant(0)), Most(E.constant(0)), IsEmpty(E.B.getFalse()) {
+    for (auto [Stride, Bounds] : zip_equal(Range.Strides, Range.Bounds)) {
+      Value *Step = E.evaluate(Stride);
+      Value *Min = E.evaluate(Bounds.Min), *Max = E.evaluate(Bounds.Max);
+      IsEmpty = E.B.CreateICmpSLT(Max, Min);
+      Value *First = E.multiply(Min, Step), *Last = E.multiply(Max, Step);
+      bool Rises = Stride.asConstant().has_value();
+      Value *Low = Rises ? First : E.min(First, Last);
+      Value *High = Rises ? Last : E.max(First, Last);
+      Least = E.add(Least, Low);
+      Most = E.add(Most, High);
+      Steps.push_back(Rises ? Step : E.max(Step, E.multiply(Step, -1)));
+      Widths.push_back(E.add(High, E.multiply(Low, -1)));
+      IsSingle.push_back(E.B.CreateICmpEQ(Min, Max));
+    }
+  }
+
+  /// Each step is longer than all the shorter ones can add up to.
+  Value *hasDistinctRows(Emitter &E) const {
+    Value *All = E.B.getTrue();
+    for (size_t Dim : seq(Steps.size())) {
+      Value *Inner = E.constant(0);
+      for (size_t Other : seq(Steps.size()))
+        if (Other != Dim) {
+          Value *IsShorter = E.B.CreateICmp(Other > Dim ? CmpInst::ICMP_SLE
+                                                        : CmpInst::ICMP_SLT,
+                                            Steps[Other], Steps[Dim]);
+          Inner = E.add(
+              Inner, E.B.CreateSelect(IsShorter, Widths[Other], E.constant(0)));
+        }
+      All = E.B.CreateAnd(
+          E.B.CreateOr(IsSingle[Dim], E.B.CreateICmpSLT(Inner, Steps[Dim])),
+          All);
+    }
+    return E.B.CreateOr(All, IsEmpty);
+  }
+
+  Value *Least, *Most, *IsEmpty;
+  Values Steps, Widths, IsSingle;
+};
+} // namespace
+
+Value *Guard::emitAssumptions(Emitter &E, FootprintMap &Footprints) const {
+  IRBuilder<> &B = E.B;
+  Value *Holds = B.CreateNot(E.test(R.Assumed.Violated));
+  auto Require = [&](Value *Condition) {
+    Holds = B.CreateAnd(Condition, Holds);
+  };
+  for (const auto &[Name, Parameter] : R.islParameters())
+    Require(isSmall(E, Parameter));
+  for (const Assumptions::NoWrap &Index : R.Assumed.Indices) {
+    Extremes S(E, Index.Values);
+    Value *AboveMin = B.CreateICmpSGE(S.Least, E.constant(Index.Min));
+    Value *BelowMax = B.CreateICmpSLE(S.Most, E.constant(Index.Max));
+    Require(B.CreateOr(B.CreateAnd(AboveMin, BelowMax), S.IsEmpty));
+  }
+
+  for (auto [F, Range] : zip_equal(R.Assumed.Footprints, Ranges)) {
+    Extremes S(E, Range);
+    if (F.NeedsDistinctRows)
+      Require(S.hasDistinctRows(E));
+    Value *Base = B.CreatePtrToInt(E.input(F.Data->Base), B.getInt64Ty());
+    auto At = [&, Size = F.Data->ElementBytes, &S = S](Value *Element) {
+      return B.CreateSelect(S.IsEmpty, E.constant(0),
+                            E.add(Base, E.multiply(Element, Size)));
+    };
+    Footprints[F.Data] = {At(S.Least), At(E.add(S.Most, 1))};
+  }
+  for (auto [First, Second] : R.Assumed.Disjoint) {
+    ByteRange X = Footprints.at(First), Y = Footprints.at(Second);
+    Value *IsBelow = B.CreateICmpSLE(X.End, Y.Begin);
+    Value *Apart = B.CreateOr(IsBelow, B.CreateICmpSLE(Y.End, X.Begin));
+    if (is_contained(First->Twins, Second))
+      Apart = B.CreateOr(
+          Apart, B.CreateICmpEQ(E.input(First->Base), E.input(Second->Base)));
+    Require(Apart);
+  }
+  return Holds;
+}

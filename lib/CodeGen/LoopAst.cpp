@@ -1,0 +1,188 @@
+//===- LoopAst.cpp - The scope tree as isl's syntax tree of loops ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "LoopAst.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+using namespace weft;
+
+/// isl's own name for its iterators.
+static constexpr StringLiteral IteratorPrefix = "c";
+
+static isl::id idOf(const Region &R, const Scope &S) {
+  return isl::id::alloc(R.Isl.get(), S.Task ? S.Task->name() : "loop",
+                        const_cast<Scope *>(&S));
+}
+
+/// A library node has one instance for all the points of its own loops.
+static isl::set instancesOf(const Region &R, const Scope &S) {
+  isl::set Domain = S.Task->Domain;
+  if (S.K == Scope::Library)
+    for (unsigned Dim :
+         {S.Product.RowDim, S.Product.ColumnDim, S.Product.SumDim})
+      Domain =
+          Domain.eliminate(isl::dim::set, Dim, 1).fix_si(isl::dim::set, Dim, 0);
+  return Domain.set_tuple_id(idOf(R, S));
+}
+
+static isl::schedule toSchedule(const Region &R, const Scope &S) {
+  if (S.Task)
+    return isl::schedule::from_domain(instancesOf(R, S));
+  isl::schedule Inner = toSchedule(R, S.body());
+  for (const std::unique_ptr<Scope> &Next : drop_begin(S.Children))
+    Inner = Inner.sequence(toSchedule(R, *Next));
+  if (S.K == Scope::Sequence)
+    return Inner;
+
+  isl::union_pw_aff Rows;
+  S.forEach([&](const Scope &Node) {
+    if (!Node.Task)
+      return;
+    isl::space Space = Node.Task->Domain.get_space().set_tuple_id(
+        isl::dim::set, idOf(R, Node));
+    isl::union_pw_aff Own = isl::pw_aff(S.Rows.at(Node.Task->Id).on(Space));
+    Rows = Rows.is_null() ? Own : Rows.union_add(Own);
+  });
+  return Inner.insert_partial_schedule(isl::multi_union_pw_aff(Rows))
+      .get_root()
+      .child(0)
+      .insert_mark(idOf(R, S))
+      .get_schedule();
+}
+
+isl::ast_node weft::buildLoopAst(const Region &R) {
+  isl::ast_build Build =
+      isl::ast_build::from_context(universe(R.Isl.get(), 0).params());
+  return Build.node_from(toSchedule(R, *R.Root));
+}
+
+isl::ast_expr weft::toAstExpr(const isl::pw_aff &A) {
+  isl::ctx Ctx = A.ctx();
+  if (isl_pw_aff_n_piece(A.get()) == 0)
+    return isl::ast_expr::from_val(isl::val::zero(Ctx));
+  isl_pw_aff *Bound = A.copy();
+  unsigned Rank = countOf(A.dim(isl::dim::in));
+  for (unsigned Dim : seq(Rank))
+    Bound = isl_pw_aff_set_dim_id(
+        Bound, isl_dim_in, Dim,
+        isl::id::alloc(Ctx, (IteratorPrefix + Twine(Dim)).str(), nullptr)
+            .release());
+  Bound = isl_pw_aff_move_dims(Bound, isl_dim_param, 0, isl_dim_in, 0, Rank);
+  isl::pw_aff OfParameters =
+      isl::manage(isl_pw_aff_project_domain_on_params(Bound));
+  return isl::ast_build::from_context(OfParameters.domain().coalesce())
+      .expr_from(OfParameters);
+}
+
+std::optional<unsigned> weft::iteratorDepthOf(const isl::ast_expr &X) {
+  if (isl_ast_expr_get_type(X.get()) != isl_ast_expr_id)
+    return std::nullopt;
+  StringRef Name = isl_id_get_name(X.get_id().get());
+  unsigned Depth;
+  if (!Name.consume_front(IteratorPrefix) || Name.getAsInteger(10, Depth))
+    return std::nullopt;
+  return Depth;
+}
+
+int64_t weft::saturatedValueOf(const isl::ast_expr &X) {
+  constexpr int64_t Limit = int64_t(1) << 62;
+  isl::val V = X.get_val();
+  return std::clamp(asInteger(V).value_or(V.sgn() * Limit), -Limit, Limit);
+}
+
+SmallVector<isl::ast_expr> weft::operandsOf(const isl::ast_expr &X) {
+  SmallVector<isl::ast_expr> Operands;
+  if (isl_ast_expr_get_type(X.get()) == isl_ast_expr_op)
+    for (int N : seq(isl_ast_expr_op_get_n_arg(X.get())))
+      Operands.push_back(X.get_op_arg(N));
+  return Operands;
+}
+
+bool weft::isOperation(const isl::ast_expr &X, isl_ast_expr_op_type Kind) {
+  return isl_ast_expr_get_type(X.get()) == isl_ast_expr_op &&
+         isl_ast_expr_op_get_type(X.get()) == Kind;
+}
+
+bool weft::involves(const isl::ast_expr &X, unsigned Depth) {
+  return iteratorDepthOf(X) == Depth ||
+         any_of(operandsOf(X),
+                [&](const isl::ast_expr &Op) { return involves(Op, Depth); });
+}
+
+std::optional<int64_t> weft::slopeOf(const isl::ast_expr &X, unsigned Depth) {
+  if (!involves(X, Depth))
+    return 0;
+  SmallVector<isl::ast_expr> Operands = operandsOf(X);
+  if (Operands.empty())
+    return 1;
+  std::optional<int64_t> First = slopeOf(Operands.front(), Depth);
+  std::optional<int64_t> Last = slopeOf(Operands.back(), Depth);
+  if (!First || !Last)
+    return std::nullopt;
+  if (isOperation(X, isl_ast_expr_op_minus))
+    return -*First;
+  if (isOperation(X, isl_ast_expr_op_add))
+    return *First + *Last;
+  if (isOperation(X, isl_ast_expr_op_sub))
+    return *First - *Last;
+  if (isOperation(X, isl_ast_expr_op_mul) &&
+      isl_ast_expr_get_type(Operands.front().get()) == isl_ast_expr_int)
+    return saturatedValueOf(Operands.front()) * *Last;
+  return std::nullopt;
+}
+
+AstLoop::AstLoop(const isl::ast_node &For) {
+  auto Node = For.as<isl::ast_node_for>();
+  Depth = iteratorDepthOf(Node.iterator()).value_or(0);
+  Lower = Upper = Node.init();
+  Body = Node.body();
+  if (Node.is_degenerate().is_true())
+    return;
+  // By default isl gathers all upper bounds into one comparison.
+  IsStrict = isOperation(Node.cond(), isl_ast_expr_op_lt);
+  assert(IsStrict || isOperation(Node.cond(), isl_ast_expr_op_le));
+  Upper = Node.cond().get_op_arg(1);
+  Step = saturatedValueOf(Node.inc());
+}
+
+AstCall::AstCall(const isl::ast_node &User)
+    : Arguments(operandsOf(User.as<isl::ast_node_user>().expr())) {
+  Node = static_cast<const Scope *>(Arguments.front().get_id().get_user());
+  Arguments.erase(Arguments.begin());
+}
+
+const Scope &weft::markedScope(const isl::ast_node &Mark) {
+  return *static_cast<const Scope *>(
+      Mark.as<isl::ast_node_mark>().id().get_user());
+}
+
+SmallVector<isl::ast_node> weft::childrenOf(const isl::ast_node &N) {
+  switch (kindOf(N)) {
+  case isl_ast_node_for:
+    return {N.as<isl::ast_node_for>().body()};
+  case isl_ast_node_mark:
+    return {N.as<isl::ast_node_mark>().node()};
+  case isl_ast_node_if: {
+    auto If = N.as<isl::ast_node_if>();
+    if (If.has_else_node().is_true())
+      return {If.then_node(), If.else_node()};
+    return {If.then_node()};
+  }
+  case isl_ast_node_block: {
+    isl::ast_node_list List = N.as<isl::ast_node_block>().children();
+    return to_vector(map_range(seq(int(countOf(List.size()))),
+                               [&](int I) { return List.at(I); }));
+  }
+  default:
+    return {};
+  }
+}
+
+isl::ast_expr weft::conditionOf(const isl::ast_node &If) {
+  return If.as<isl::ast_node_if>().cond();
+}

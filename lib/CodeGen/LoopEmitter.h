@@ -1,0 +1,102 @@
+//===- LoopEmitter.h - Emits the loops of a region ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CODEGEN_LOOPEMITTER_H
+#define WEFT_LIB_CODEGEN_LOOPEMITTER_H
+
+#include "ContractionEmitter.h"
+#include "LoopAst.h"
+#include "OpaqueEmitter.h"
+
+namespace weft {
+
+/// What isl has worked out for a region, before any IR is made.
+struct LoopPlan {
+  explicit LoopPlan(const Region &R);
+
+  isl::ast_node Ast;
+  std::vector<TemporaryLayout> Temporaries;
+  std::map<const Scope *, ContractionBounds> Contractions;
+};
+
+/// LoopEmitter.cpp has the loops and register tiles, Threads.cpp the launches.
+class LoopEmitter {
+public:
+  /// Reserves room in \p Memory. With \p AlwaysLaunch, threads are used for any
+  /// amount of work.
+  LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
+              ErrnoLog &Errors, OpaqueEmitter &Opaque, bool AlwaysLaunch);
+
+  void run(llvm::Value *AvailableWorkers);
+
+private:
+  /// Consecutive iterations of one loop that run together.
+  struct Spread {
+    unsigned Depth = 0, Count = 1;
+    int64_t Step = 1;
+  };
+  /// Where emission stands.
+  struct Position {
+    /// By depth; of the first copy and lane.
+    Values Iterators;
+    llvm::SmallVector<const Scope *> Scopes;
+    Spread Copies, Lanes;
+    /// The code runs for a few leftover iterations only, so it is kept small.
+    bool IsLeftover = false;
+  };
+  using Part = Spread Position::*;
+  using Continuation = llvm::function_ref<void(const Position &)>;
+
+  void emit(const isl::ast_node &N, const Position &P);
+  void emitMark(const isl::ast_node &N, Position P);
+  void emitIf(const isl::ast_node &N, const Position &P);
+  void emitCall(const AstCall &Call, const Position &P);
+  void emitFor(const AstLoop &L, const Position &P);
+  void emitRagged(const AstLoop &L, const Position &P);
+  void emitRange(const AstLoop &L, Span Range, const Position &P);
+  void emitIteration(const AstLoop &L, llvm::Value *Iterator, Position P);
+  void withPromotion(const AstLoop &L, Span Range, const Position &P,
+                     llvm::function_ref<void()> Loop);
+  void withTemporaries(const Scope *Home, const Position &P,
+                       llvm::function_ref<void()> Body);
+  /// Runs \p Each for one copy, or lane, at a time.
+  void oneByOne(Part Which, const Position &P, Continuation Each);
+  /// The parts of the register tile for which \p Varies holds.
+  static llvm::SmallVector<Part, 2>
+  partsWhere(const Position &P,
+             llvm::function_ref<bool(unsigned Depth)> Varies);
+  std::vector<Values> corners(const Position &P, llvm::ArrayRef<Part> Parts);
+  Span boundsOf(const AstLoop &L, llvm::ArrayRef<llvm::Value *> Iterators);
+  Values argumentsOf(const AstCall &Call,
+                     llvm::ArrayRef<llvm::Value *> Iterators);
+  Site siteOf(const AstCall &Call, const Position &P, unsigned Copy);
+
+  void launchLoop(const AstLoop &L, Span Range, const Position &P);
+  void launchContraction(const AstCall &Call, const Position &P);
+  /// Cycles, times CycleFraction, with each inner loop taken at its middle.
+  llvm::Value *estimate(const isl::ast_node &N, Values Iterators);
+  llvm::Value *launchCycles(llvm::Value *Estimate);
+
+  Emitter &E;
+  const LoopPlan &Plan;
+  Workspace &Memory;
+  OpaqueEmitter &Opaque;
+  TaskletEmitter Tasklets;
+  bool AlwaysLaunch;
+  /// How many a launch from here may use.
+  llvm::Value *Workers = nullptr;
+  llvm::DenseMap<const Container *, Workspace::Part> Reserved;
+  Workspace::Part Packing;
+  /// The share of a collapsed inner map that the current task runs, by depth.
+  std::map<unsigned, Span> Shares;
+  std::map<std::pair<const Scope *, const Memlet *>,
+           std::vector<const Memlet *>>
+      Promotable;
+};
+
+} // namespace weft
+
+#endif // WEFT_LIB_CODEGEN_LOOPEMITTER_H

@@ -1,0 +1,36 @@
+//===- Outline.h - Emits code into a function of its own ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The code may use the values of the function that it was started from. They
+// become arguments, or fields of a context, when the function is finished.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CODEGEN_OUTLINE_H
+#define WEFT_LIB_CODEGEN_OUTLINE_H
+
+#include "Emitter.h"
+
+namespace weft {
+
+/// Calls a new function in which \p Body has emitted code and returns.
+llvm::CallInst *emitOutlinedCall(Emitter &E, const llvm::Twine &Name,
+                                 llvm::Type *Result,
+                                 llvm::function_ref<void()> Body);
+
+struct Task {
+  llvm::Function *Entry;
+  llvm::Value *Context;
+};
+
+/// Makes a function for the runtime, which takes a context and \p Integers more
+/// arguments. \p Body gets those.
+Task emitTask(Emitter &E, unsigned Integers,
+              llvm::function_ref<void(llvm::ArrayRef<llvm::Value *>)> Body);
+
+} // namespace weft
+
+#endif // WEFT_LIB_CODEGEN_OUTLINE_H

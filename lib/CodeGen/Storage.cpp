@@ -1,0 +1,118 @@
+//===- Storage.cpp - Where temporaries live -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Storage.h"
+
+#include "Errno.h"
+
+using namespace llvm;
+using namespace weft;
+
+/// Callers may run on small stacks.
+static constexpr int64_t MaxStackBytes = 4096;
+static constexpr int64_t PartAlignment = 64;
+
+static std::optional<int64_t> constantExtent(const isl::set &Elements,
+                                             unsigned Dim) {
+  std::optional<int64_t> Min = asInteger(Elements.dim_min_val(int(Dim)));
+  std::optional<int64_t> Max = asInteger(Elements.dim_max_val(int(Dim)));
+  if (!Min || !Max || *Max - *Min >= MaxStackBytes)
+    return std::nullopt;
+  return *Max - *Min + 1;
+}
+
+static TemporaryLayout layOut(const Region &R, const Container &Data,
+                              ArrayRef<Memlet *> Uses) {
+  TemporaryLayout Layout{&Data, nullptr, {}, {}, 1, false, 1};
+  unsigned Dropped = 0;
+  bool IsThreaded = false;
+  const Tasklet &First = *Uses.front()->Owner;
+  for (const Scope *Loop : R.Root->loopsAround(R.Root->nodeOf(First))) {
+    const Row &Own = Loop->Rows.at(First.Id);
+    if (Own.Dim >= Data.PrivateDepth || !all_of(Uses, [&](const Memlet *M) {
+          auto It = Loop->Rows.find(M->Owner->Id);
+          return It != Loop->Rows.end() && It->second == Own;
+        }))
+      break;
+    IsThreaded |= Loop->Place.Threads;
+    if (Own.isTile())
+      continue;
+    Dropped |= 1U << Own.Dim;
+    Layout.Home = Loop;
+    Layout.Grain *= Loop->Place.grain();
+    Layout.IsPerWorker = IsThreaded;
+  }
+
+  for (unsigned Dim : seq<unsigned>(Uses.front()->Subscripts.size()))
+    if (!(Dropped >> Dim & 1))
+      Layout.Kept.push_back(Dim);
+  if (Layout.Kept.empty())
+    return Layout;
+  isl::set Elements = touchedElements(Uses);
+  int64_t Limit = MaxStackBytes / (int64_t(Data.ElementBytes) * Layout.Grain);
+  for (unsigned Dim : Layout.Kept) {
+    std::optional<int64_t> Extent = constantExtent(Elements, Dim);
+    if (Layout.StackElements && Extent &&
+        *Layout.StackElements * *Extent <= Limit)
+      *Layout.StackElements *= *Extent;
+    else
+      Layout.StackElements.reset();
+  }
+  // Constant bounds let LLVM turn a small array into registers.
+  if (Layout.StackElements)
+    Elements = Elements.project_out_all_params();
+  std::vector<Interval> Box = boundingBox(Elements);
+  for (unsigned Dim : Layout.Kept)
+    if (Dim < Box.size())
+      Layout.Box.push_back(Box[Dim]);
+  return Layout;
+}
+
+std::vector<TemporaryLayout> weft::layOutTemporaries(const Region &R) {
+  std::vector<TemporaryLayout> Layouts;
+  for (const Container &Data : R.Containers)
+    if (std::vector<Memlet *> Uses = R.memletsOf(Data);
+        Data.isTemporary() && !Uses.empty())
+      Layouts.push_back(layOut(R, Data, Uses));
+  return Layouts;
+}
+
+Workspace::Part Workspace::reserve(Value *Bytes, bool IsPerWorker) {
+  IsUsed = true;
+  Value *&End = IsPerWorker ? PerWorker : Shared;
+  Part Reserved{End, IsPerWorker};
+  End = E.add(End,
+              E.B.CreateAnd(E.add(Bytes, PartAlignment - 1), -PartAlignment));
+  return Reserved;
+}
+
+Value *Workspace::totalBytes(Value *Workers) {
+  return E.add(Shared, E.multiply(PerWorker, Workers));
+}
+
+Value *Workspace::acquire(Value *Bytes, bool UseRuntime) {
+  Bytes = E.max(Bytes, E.constant(PartAlignment));
+  if (UseRuntime)
+    return Block = E.call("weft_rt_acquire", E.B.getPtrTy(), Bytes);
+  Value *Errno = errnoAddress(E);
+  Value *Saved = E.B.CreateLoad(E.B.getInt32Ty(), Errno, /*isVolatile=*/true);
+  Block = E.call("aligned_alloc", E.B.getPtrTy(),
+                 {E.constant(PartAlignment), Bytes});
+  E.B.CreateStore(Saved, Errno, /*isVolatile=*/true);
+  return Block;
+}
+
+void Workspace::release(bool UseRuntime) {
+  if (Block)
+    E.call(UseRuntime ? "weft_rt_release" : "free", E.B.getVoidTy(), Block);
+}
+
+Value *Workspace::addressOf(Part P, Value *Worker) {
+  Value *Offset = P.Offset;
+  if (P.IsPerWorker)
+    Offset = E.add(E.add(Shared, Offset), E.multiply(PerWorker, Worker));
+  return E.byteOffset(Block, Offset);
+}

@@ -1,0 +1,192 @@
+//===- Threads.cpp - Hands maps and contractions to the runtime -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "LoopEmitter.h"
+#include "Outline.h"
+#include "weft/Runtime/Abi.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr int64_t CycleFraction = 32;
+/// With fewer iterations for each worker, a map leaves the threads to the
+/// contractions inside it.
+static constexpr int64_t IterationsPerWorker = 4;
+
+static Value *costOf(Emitter &E, const Scope &Node) {
+  return E.constant(int64_t(std::ceil(Node.Cycles * CycleFraction)));
+}
+
+static Value *productCost(Emitter &E, const Scope &Node,
+                          const ContractionBounds &Bounds,
+                          ArrayRef<Value *> Iterators) {
+  Value *Cost = costOf(E, Node);
+  for (const Interval *Range : {&Bounds.Rows, &Bounds.Columns, &Bounds.Terms})
+    Cost = E.multiply(E.extent(*Range, Iterators), Cost);
+  return Cost;
+}
+
+static Value *middleOf(Emitter &E, Span Range) {
+  return E.B.CreateAShr(E.add(Range.Begin, E.add(Range.End, -1)), 1);
+}
+
+static Value *tripsOf(Emitter &E, Span Range, int64_t Step) {
+  Value *Length = E.subtract(Range.End, Range.Begin);
+  return E.divideUp(E.max(Length, E.constant(0)), E.constant(Step));
+}
+
+Value *LoopEmitter::estimate(const isl::ast_node &N, Values Iterators) {
+  if (kindOf(N) == isl_ast_node_user) {
+    AstCall Call(N);
+    return Call.Node->K == Scope::Library
+               ? productCost(E, *Call.Node, Plan.Contractions.at(Call.Node),
+                             argumentsOf(Call, Iterators))
+               : costOf(E, *Call.Node);
+  }
+  if (kindOf(N) == isl_ast_node_for) {
+    AstLoop L(N);
+    Span Range = boundsOf(L, Iterators);
+    Iterators.resize(L.Depth + 1);
+    Iterators[L.Depth] = middleOf(E, Range);
+    Value *Trips = tripsOf(E, Range, L.Step);
+    return E.multiply(Trips, estimate(L.Body, Iterators));
+  }
+  Values Costs;
+  for (const isl::ast_node &Child : childrenOf(N))
+    Costs.push_back(estimate(Child, Iterators));
+  if (kindOf(N) == isl_ast_node_if)
+    return E.B.CreateSelect(E.test(conditionOf(N), Iterators), Costs.front(),
+                            Costs.size() > 1 ? Costs.back() : E.constant(0));
+  Value *Sum = E.constant(0);
+  for (Value *Cost : Costs)
+    Sum = E.add(Sum, Cost);
+  return Sum;
+}
+
+Value *LoopEmitter::launchCycles(Value *Estimate) {
+  return AlwaysLaunch ? E.constant(INT64_MAX)
+                      : E.B.CreateUDiv(Estimate, E.constant(CycleFraction));
+}
+
+/// Whether the work in \p N depends on the iterator at \p Depth.
+static bool isUneven(const isl::ast_node &N, unsigned Depth) {
+  if (kindOf(N) == isl_ast_node_user) {
+    const Tasklet &T = *AstCall(N).Node->Task;
+    return T.Opaque && T.Opaque->HasInnerLoops;
+  }
+  // The bounds of a tile move with its loop, but its size does not.
+  if (kindOf(N) == isl_ast_node_for) {
+    AstLoop L(N);
+    if (involves(L.Lower, Depth) != involves(L.Upper, Depth))
+      return true;
+  }
+  return any_of(childrenOf(N), [&](const isl::ast_node &Child) {
+    return isUneven(Child, Depth);
+  });
+}
+
+/// The map directly inside \p L, if it is the same in every iteration.
+static std::optional<AstLoop> rectangularInnerLoop(const AstLoop &L) {
+  if (kindOf(L.Body) != isl_ast_node_mark)
+    return std::nullopt;
+  isl::ast_node Inner = childrenOf(L.Body).front();
+  if (kindOf(Inner) != isl_ast_node_for)
+    return std::nullopt;
+  AstLoop Loop(Inner);
+  if (Loop.Depth != L.Depth + 1 || Loop.boundsInvolve(L.Depth))
+    return std::nullopt;
+  return Loop;
+}
+
+void LoopEmitter::launchLoop(const AstLoop &L, Span Range, const Position &P) {
+  const Scope &S = *P.Scopes[L.Depth];
+  Value *Trips = tripsOf(E, Range, L.Step);
+  Values Middle = P.Iterators;
+  Middle[L.Depth] = middleOf(E, Range);
+  Value *Cycles = launchCycles(E.multiply(estimate(L.Body, Middle), Trips));
+
+  // A collapsed map is cut into units of one register tile of the inner map.
+  std::optional<AstLoop> Inner =
+      S.Place.Collapse ? rectangularInnerLoop(L) : std::nullopt;
+  Span InnerRange = Inner ? boundsOf(*Inner, P.Iterators) : Span();
+  int64_t UnitLength = Inner ? Inner->Step * S.body().Place.grain() : 0;
+  Value *Units = Inner ? tripsOf(E, InnerRange, UnitLength) : E.constant(1);
+
+  Value *ForMap = Workers, *ForInside = E.constant(1);
+  if (any_of(Plan.Contractions, [&](const auto &Entry) {
+        return Entry.first->Place.Threads &&
+               S.Rows.count(Entry.first->Task->Id);
+      })) {
+    Value *IsShort =
+        E.B.CreateICmpSLT(Trips, E.multiply(Workers, IterationsPerWorker));
+    ForMap = E.B.CreateSelect(IsShort, E.constant(1), Workers);
+    ForInside = E.B.CreateSelect(IsShort, Workers, E.constant(1));
+  }
+
+  Task Body = emitTask(E, 3, [&](ArrayRef<Value *> Arguments) {
+    Value *Begin = Arguments[0], *End = Arguments[1];
+    SaveAndRestore Worker(Tasklets.Worker, Arguments[2]);
+    SaveAndRestore Available(Workers, ForInside);
+    auto IteratorAt = [&](Value *Count) {
+      return E.add(Range.Begin, E.multiply(Count, L.Step));
+    };
+    if (!Inner)
+      return emitRange(L, {IteratorAt(Begin), IteratorAt(End)}, P);
+    Value *FirstRow = E.B.CreateUDiv(Begin, Units);
+    E.forRange(FirstRow, E.divideUp(End, Units), 1, [&](Value *Row) {
+      Value *Done = E.multiply(Row, Units);
+      auto InnerAt = [&](Value *Unit) {
+        return E.add(InnerRange.Begin,
+                     E.multiply(E.subtract(Unit, Done), UnitLength));
+      };
+      Shares[Inner->Depth] = {E.max(InnerAt(Begin), InnerRange.Begin),
+                              E.min(InnerAt(End), InnerRange.End)};
+      emitIteration(L, IteratorAt(Row), P);
+      Shares.erase(Inner->Depth);
+    });
+  });
+  E.call("weft_rt_parallel_for", E.B.getVoidTy(),
+         {Body.Entry, Body.Context, E.multiply(Trips, Units),
+          E.constant(S.Place.grain()), Cycles, ForMap,
+          E.constant(isUneven(L.Body, L.Depth) ? WeftUneven : 0)});
+}
+
+void LoopEmitter::launchContraction(const AstCall &Call, const Position &P) {
+  const Scope &Node = *Call.Node;
+  const Contraction &C = Node.Product;
+  const ContractionBounds &Bounds = Plan.Contractions.at(&Node);
+  Values Iterators = argumentsOf(Call, P.Iterators);
+  Value *FirstRow = E.evaluate(Bounds.Rows.Min, Iterators);
+  Value *FirstColumn = E.evaluate(Bounds.Columns.Min, Iterators);
+  Value *Rows = E.extent(Bounds.Rows, Iterators),
+        *Columns = E.extent(Bounds.Columns, Iterators);
+  auto Compute = [&](ArrayRef<Value *> Tile) {
+    // Of the workers of a map around and of this launch, one is number zero.
+    Value *Scratch = Memory.addressOf(Packing, E.add(Tasklets.Worker, Tile[4]));
+    emitContraction(E, Tasklets, Node, Bounds, Iterators,
+                    {E.add(FirstRow, Tile[0]), E.add(FirstRow, Tile[1])},
+                    {E.add(FirstColumn, Tile[2]), E.add(FirstColumn, Tile[3])},
+                    Scratch);
+  };
+  Value *Zero = E.constant(0);
+  if (!Node.Place.Threads)
+    return Compute({Zero, Rows, Zero, Columns, Zero});
+
+  bool ColumnsDiffer = Bounds.ColumnsOfRow || Bounds.TermsOfColumn;
+  // Where only the rows differ in length, whole columns are equal shares.
+  bool WholeColumns = C.RowsInOrder || (Bounds.TermsOfRow && !ColumnsDiffer);
+  Value *Cycles = launchCycles(productCost(E, Node, Bounds, Iterators));
+  Task Body = emitTask(E, 5, Compute);
+  E.call("weft_rt_parallel_tiles", E.B.getVoidTy(),
+         {Body.Entry, Body.Context, Rows, Columns, E.constant(C.TileRows),
+          E.constant(C.tileColumns()), Cycles, Workers,
+          E.constant((ColumnsDiffer ? WeftUneven : 0) |
+                     (WholeColumns ? WeftWholeColumns : 0))});
+}
