@@ -1,0 +1,122 @@
+//===- Remarks.cpp - Tells the user what became of each nest --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Remarks.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace weft;
+
+static constexpr const char *PassName = "weft";
+static constexpr size_t MaxListed = 6;
+
+bool weft::wantsRemarks(const LLVMContext &Ctx) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(
+      const_cast<LLVMContext &>(Ctx), PassName);
+}
+
+namespace {
+/// Phrases, each said once.
+struct Phrases {
+  void add(const Twine &Text) {
+    if (std::string Phrase = Text.str(); !is_contained(List, Phrase))
+      List.push_back(std::move(Phrase));
+  }
+  std::string str() const {
+    return join(ArrayRef(List).take_front(MaxListed + 4), ", ");
+  }
+  std::vector<std::string> List;
+};
+} // namespace
+
+static std::string nameOf(const Scope &Loop) {
+  Group Inside = Loop.tasklets();
+  const Tasklet &T = **max_element(
+      Inside, [](auto *A, auto *B) { return A->depth() < B->depth(); });
+  unsigned Dim = Loop.Rows.at(T.Id).Dim;
+  const std::string &Name = T.Loops[Dim]->Name;
+  return Name.empty() ? formatv("the loop at depth {0}", Dim + 1).str()
+                      : "loop '" + Name + "'";
+}
+
+static std::string describeSteps(const Region &R) {
+  Phrases Done;
+  for (StringRef Step : R.Steps) {
+    auto [Name, Rest] = Step.split(' ');
+    if (Name == "privatize")
+      Done.add("privatised '" + Rest + "'");
+    else if (is_contained({"distribute", "fuse", "interchange", "tile"}, Name))
+      Done.add(Name + "d loops");
+    else if (Name == "skew")
+      Done.add("skewed a loop");
+  }
+  R.Root->forEach([&](const Scope &S) {
+    if (S.K == Scope::Library)
+      Done.add(formatv(
+          "packed the contraction into '{0}' ({1}x{2} register tiles){3}",
+          S.Task->write().Data->Name, S.Product.TileRows,
+          S.Product.tileColumns(), S.Place.Threads ? " on threads" : ""));
+    if (S.K != Scope::Loop)
+      return;
+    if (S.Place.Threads)
+      Done.add("ran " + nameOf(S) + (S.Place.Collapse ? " and the next" : "") +
+               " on threads");
+    if (S.Place.Copies > 1)
+      Done.add("unrolled and jammed " + nameOf(S) + " by " +
+               Twine(S.Place.Copies));
+    if (S.Place.isVector())
+      Done.add("vectorised " + nameOf(S) + " by " + Twine(S.Place.width()));
+  });
+  return Done.List.empty() ? "regenerated the loops" : Done.str();
+}
+
+static std::string describeGuard(const Region &R) {
+  Phrases Needs;
+  Needs.add(R.Estimate.NeedsThreads ? "there is enough work for two threads"
+                                    : "there is enough work");
+  for (auto [A, B] : ArrayRef(R.Assumed.Disjoint).take_front(MaxListed))
+    Needs.add("'" + A->Name + "' and '" + B->Name + "' do not overlap");
+  if (R.Assumed.Disjoint.size() > MaxListed)
+    Needs.add(Twine(R.Assumed.Disjoint.size() - MaxListed) +
+              " more pairs do not overlap");
+  if (any_of(R.Assumed.Footprints,
+             [](const auto &F) { return F.NeedsDistinctRows; }))
+    Needs.add("subscripts stay inside their rows");
+  if (!R.Assumed.Indices.empty() || !isEmpty(R.Assumed.Violated))
+    Needs.add("no index wraps");
+  if (any_of(R.Tasklets,
+             [](const auto &T) { return T->Opaque && T->Opaque->canBeHit(); }))
+    Needs.add("no indirect read lands in an output");
+  return Needs.str();
+}
+
+void weft::remarkTaken(const Function &F, const Region &R) {
+  if (!wantsRemarks(F.getContext()))
+    return;
+  OptimizationRemarkEmitter Out(&F, nullptr);
+  Out.emit(
+      OptimizationRemark(PassName, "Optimized", R.Location, &F.getEntryBlock())
+      << "loop nest optimised: " << ore::NV("Steps", describeSteps(R)));
+  Out.emit(OptimizationRemarkAnalysis(PassName, "Guard", R.Location,
+                                      &F.getEntryBlock())
+           << "the original loops run unless "
+           << ore::NV("Conditions", describeGuard(R))
+           << "; estimated speed-up on one thread: "
+           << ore::NV("SerialSpeedup",
+                      formatv("{0:F1}", R.Estimate.SerialSpeedup).str()));
+}
+
+void weft::remarkRefused(const Function &F, const DebugLoc &Nest,
+                         const Refusal &Why) {
+  if (wantsRemarks(F.getContext()))
+    OptimizationRemarkEmitter(&F, nullptr)
+        .emit(OptimizationRemarkMissed(PassName, Why.name(), Nest,
+                                       &F.getEntryBlock())
+              << "loop nest left alone: " << ore::NV("Reason", Why.message()));
+}

@@ -1,0 +1,25 @@
+//===- Remarks.h - Tells the user what became of each nest ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_PLUGIN_REMARKS_H
+#define WEFT_LIB_PLUGIN_REMARKS_H
+
+#include "weft/Analysis/Refusal.h"
+#include "weft/Graph/Region.h"
+
+namespace weft {
+
+/// \p F is the user's function.
+void remarkTaken(const llvm::Function &F, const Region &R);
+void remarkRefused(const llvm::Function &F, const llvm::DebugLoc &Nest,
+                   const Refusal &Why);
+
+/// Whether anyone is listening.
+bool wantsRemarks(const llvm::LLVMContext &Ctx);
+
+} // namespace weft
+
+#endif // WEFT_LIB_PLUGIN_REMARKS_H
