@@ -156,10 +156,10 @@ std::optional<Contraction> weft::matchContraction(const Tasklet &T,
       !accumulatorOf(T))
     return std::nullopt;
   SmallVector<unsigned> Outputs, Summed;
+  unsigned Moving = Costs.Guess.dimensionsOf(*accumulatorOf(T));
   for (unsigned Dim : seq(T.depth()))
     if (Free >> Dim & 1)
-      (Costs.Guess.stride(T.write(), Dim) != 0 ? Outputs : Summed)
-          .push_back(Dim);
+      (Moving >> Dim & 1 ? Outputs : Summed).push_back(Dim);
   if (Summed.size() != 1)
     return std::nullopt;
   // Vectors run along the dimension in which the output is densest.

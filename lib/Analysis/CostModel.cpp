@@ -153,10 +153,14 @@ double CostModel::recurrence(const Tasklet &T, const Group &Tasklets,
   forEachNode(T.Value, [&](const Expr &E) {
     if (E.K == Expr::Read) {
       const Memlet &M = *E.Source;
-      bool Moves = Guess.stride(M, Dim) != 0 && !M.Data->isTemporary();
+      bool Moves = Guess.stride(M, Dim) != 0;
+      // A write that moves at another pace meets the read once at most.
       if (!(Moves && M.hasSameAddress(T.write())) &&
-          any_of(Tasklets,
-                 [&](const Tasklet *W) { return W->write().Data == M.Data; }))
+          any_of(Tasklets, [&](const Tasklet *W) {
+            return W->write().Data == M.Data &&
+                   Guess.stride(W->write(), Innermost.at(W->Id).Dim) ==
+                       Guess.stride(M, Dim);
+          }))
         Ready[&E] = Moves ? ForwardingLatency : 0;
       return;
     }
@@ -215,7 +219,7 @@ double CostModel::body(const Group &Tasklets, const RegisterTile &Tile,
                            D.Arithmetic / ArithmeticPerCycle, D.Serial, Issued,
                            Latency + (Spilled > 0 ? ForwardingLatency : 0)});
   // No unit is ever kept perfectly busy, so fewer instructions always help.
-  return Bound + Issued / 8 + D.Scattered / 2;
+  return std::max(Bound, 1 / IssuedPerCycle) + Issued / 8 + D.Scattered / 2;
 }
 
 CostModel::Footprint CostModel::footprint(const Group &Tasklets,

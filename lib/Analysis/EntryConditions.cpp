@@ -33,6 +33,7 @@ private:
   isl::set representable();
   isl::set surelyRuns(const BasicBlock *BB);
   Error hoist(Value *V);
+  bool mayBeStale(Value *V, LoadInst &User, bool IsAddress);
 
   Region &R;
   const FunctionAnalyses &FA;
@@ -127,6 +128,30 @@ isl::set Collector::surelyRuns(const BasicBlock *BB) {
   return When.coalesce();
 }
 
+/// Whether a store might change a load behind \p V before the loops get to
+/// \p User. The guard would notice, but only after the prologue has loaded
+/// through the old value.
+bool Collector::mayBeStale(Value *V, LoadInst &User, bool IsAddress) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !R.Nest.contains(I))
+    return false;
+  auto *Load = dyn_cast<LoadInst>(I);
+  // One field of an object vouches for the others.
+  if (Load && (IsAddress || getUnderlyingObject(Load->getPointerOperand()) !=
+                                getUnderlyingObject(User.getPointerOperand())))
+    for (const StoreInst *Store : Flow.Fixed.stores())
+      if (none_of(Flow.Fixed.spellingsOf(&User),
+                  [&](const LoadInst *Same) {
+                    return FA.DT.dominates(Same, Store);
+                  }) &&
+          Flow.Fixed.mayAlias(Load->getPointerOperand(), Load,
+                              Store->getPointerOperand(), Store))
+        return true;
+  return any_of(I->operands(), [&](Value *Operand) {
+    return mayBeStale(Operand, User, IsAddress);
+  });
+}
+
 /// Lists the loads that \p V needs, each after those that it depends on.
 Error Collector::hoist(Value *V) {
   auto *I = dyn_cast<Instruction>(V);
@@ -155,6 +180,12 @@ Error Collector::hoist(Value *V) {
       if (isl::id Id = H.When.get_dim_id(isl::dim::param, N); !Id.is_null())
         for (Symbol S : R.monomialOf(Id))
           Needs.push_back(R.Inputs[S.Index]);
+
+    for (Value *Need : Needs)
+      if (!isSafeToSpeculativelyExecute(Load) &&
+          mayBeStale(Need, *Load, Need == H.Operands.front()))
+        return refuse(Reason::UnsupportedOperation, Load,
+                      "a chain of loads that the nest might overwrite");
 
     Container &Cell = R.createTemporary("invariant", 0, 0);
     Cell.Base = H.Operands.front();

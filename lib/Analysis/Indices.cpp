@@ -149,7 +149,13 @@ Indices::MaybeIndex Indices::evaluateInteger(Instruction &I,
   auto [It, IsNew] = PiecewiseSymbols.try_emplace(&I);
   if (IsNew)
     It->second = R.piecewise(Value->coalesce());
-  return Index{It->second, true};
+  // An unsigned operation can yield a value beyond the signed range.
+  const auto *MinMax = dyn_cast<MinMaxIntrinsic>(&I);
+  bool IsUnsigned =
+      MinMax
+          ? !MinMax->isSigned()
+          : is_contained({Instruction::UDiv, Instruction::LShr}, I.getOpcode());
+  return Index{It->second, !IsUnsigned};
 }
 
 Indices::MaybeIndex Indices::evaluatePointer(Value *V, const BasicBlock *At) {

@@ -33,6 +33,8 @@ public:
     return Spellings[Load];
   }
 
+  llvm::ArrayRef<llvm::StoreInst *> stores() const { return Stores; }
+
   /// Whether \p A, anywhere in the object \p BaseA, and likewise \p B, can
   /// touch the same memory in any two iterations.
   bool mayAlias(const llvm::Value *BaseA, const llvm::Instruction *A,

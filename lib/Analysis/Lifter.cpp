@@ -80,9 +80,9 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget, bool Opaque) {
     E = privatizeLocalArrays(*R, FA, Flow);
   if (!E)
     E = collectEntryConditions(*R, FA, Flow, Memory);
-  if (R->Isl.isExhausted()) {
+  if (R->Isl.hasFailed()) {
     consumeError(std::move(E));
-    return refuse(Reason::OverBudget);
+    return refuseAfterFailure(R->Isl);
   }
   if (E)
     return E;

@@ -6,6 +6,8 @@
 
 #include "weft/Analysis/Refusal.h"
 
+#include "weft/Graph/Isl.h"
+
 #include "llvm/IR/Instruction.h"
 
 using namespace llvm;
@@ -140,6 +142,12 @@ Error weft::refuse(Reason Why, const Instruction *Culprit,
                    std::string Subject) {
   return make_error<Refusal>(Why, Culprit ? Culprit->getDebugLoc() : DebugLoc(),
                              std::move(Subject));
+}
+
+Error weft::refuseAfterFailure(const IslContext &Isl) {
+  std::string Cause = "isl: " + Isl.lastError();
+  return Isl.isExhausted() ? refuse(Reason::OverBudget)
+                           : refuse(Reason::InternalError, nullptr, Cause);
 }
 
 Refusal weft::takeRefusal(Error E) {

@@ -14,9 +14,10 @@
 using namespace llvm;
 using namespace weft;
 
-static constexpr double LargeSize = 1500;
-/// The deeper a nest, the shorter its loops must be for it ever to end.
-static constexpr double SizeInDeepNest = 128;
+/// By the number of loops that walk arrays: the more there are, the shorter
+/// they must be for the nest ever to end.
+static constexpr std::array<double, 5> LargeSizes = {1, 1000000, 1500, 1500,
+                                                     128};
 static constexpr double TimeSteps = 100;
 static constexpr double WindowSize = 4;
 
@@ -43,11 +44,21 @@ void weft::forEachConstraint(const isl::set &Domain,
   }
 }
 
+/// Goes by the leading term: in n - k + 1, k is likely to be much the smaller.
 static double valueAt(const Polynomial &P, double Parameter) {
-  double Sum = 0;
-  for (const auto &[M, C] : P.terms())
-    Sum += double(C) * std::pow(Parameter, M.size());
-  return Sum;
+  if (P.isZero())
+    return 0;
+  const auto &[M, C] = *P.terms().rbegin();
+  return double(C) * std::pow(Parameter, M.size());
+}
+
+static bool isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim) {
+  return none_of(T.Memlets,
+                 [&](const Memlet *M) {
+                   return !M->Data->isTemporary() && R.dependsOn(*M, Dim);
+                 }) &&
+         any_of(T.Memlets,
+                [](const Memlet *M) { return !M->Data->isTemporary(); });
 }
 
 /// Whether \p Dim only ever slides along another, as u does in in[x + u].
@@ -68,7 +79,7 @@ static bool isWindow(const Region &R, const Tasklet &T, unsigned Dim) {
 static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
                          double Large) {
   double Guess = Large;
-  if (none_of(T.Memlets, [&](const Memlet *M) { return R.dependsOn(*M, Dim); }))
+  if (isTimeLoop(R, T, Dim))
     Guess = TimeSteps;
   else if (!T.Opaque && T.depth() > 3 && isWindow(R, T, Dim))
     Guess = WindowSize;
@@ -104,9 +115,13 @@ static double guessStride(const Region &R, const Memlet &M, unsigned Dim,
 }
 
 Sizes::Sizes(const Region &R) {
-  double Large = any_of(R.Tasklets, [](auto &T) { return T->depth() > 3; })
-                     ? SizeInDeepNest
-                     : LargeSize;
+  size_t Walking = 1;
+  for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
+    Walking =
+        std::max<size_t>(Walking, count_if(seq(T->depth()), [&](unsigned Dim) {
+                           return !isTimeLoop(R, *T, Dim);
+                         }));
+  double Large = LargeSizes[std::min(Walking, LargeSizes.size() - 1)];
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();
     for (unsigned Dim : seq(T->depth()))

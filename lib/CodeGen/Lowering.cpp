@@ -42,8 +42,8 @@ Lowering::~Lowering() = default;
 
 Expected<Lowering> Lowering::prepare(Region &R) {
   auto Parts = std::make_unique<Prepared>(R);
-  if (R.Isl.isExhausted())
-    return refuse(Reason::OverBudget);
+  if (R.Isl.hasFailed())
+    return refuseAfterFailure(R.Isl);
   return Lowering(std::move(Parts));
 }
 

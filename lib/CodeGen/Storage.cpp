@@ -61,13 +61,12 @@ static TemporaryLayout layOut(const Region &R, const Container &Data,
     else
       Layout.StackElements.reset();
   }
+  for (unsigned Dim : reverse(seq(Data.PrivateDepth)))
+    if (Dropped >> Dim & 1)
+      Elements = Elements.project_out(isl::dim::set, Dim, 1);
   // Constant bounds let LLVM turn a small array into registers.
-  if (Layout.StackElements)
-    Elements = Elements.project_out_all_params();
-  std::vector<Interval> Box = boundingBox(Elements);
-  for (unsigned Dim : Layout.Kept)
-    if (Dim < Box.size())
-      Layout.Box.push_back(Box[Dim]);
+  Layout.Box = boundingBox(
+      Layout.StackElements ? Elements.project_out_all_params() : Elements);
   return Layout;
 }
 

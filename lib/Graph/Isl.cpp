@@ -6,6 +6,7 @@
 
 #include "weft/Graph/Isl.h"
 
+#include "isl/ast_build.h"
 #include "isl/options.h"
 
 #include <cstdlib>
@@ -14,14 +15,25 @@ using namespace weft;
 
 IslContext::IslContext(uint64_t Budget) : Ctx(isl_ctx_alloc()) {
   isl_options_set_on_error(Ctx, ISL_ON_ERROR_CONTINUE);
+  // Temporaries live for one iteration, so its tasklets must share one loop.
+  isl_options_set_ast_build_group_coscheduled(Ctx, 1);
   isl_ctx_set_max_operations(Ctx, Budget);
 }
 
 IslContext::~IslContext() { isl_ctx_free(Ctx); }
 
+bool IslContext::hasFailed() const {
+  return isl_ctx_last_error(Ctx) != isl_error_none;
+}
+
 bool IslContext::isExhausted() const {
   // The last error may be a later one, caused by a null operand.
-  return isl_ctx_last_error(Ctx) != isl_error_none;
+  return isl::val::zero(Ctx).is_null();
+}
+
+std::string IslContext::lastError() const {
+  const char *Message = isl_ctx_last_error_msg(Ctx);
+  return Message ? Message : "";
 }
 
 void IslContext::removeBudget() { isl_ctx_set_max_operations(Ctx, 0); }

@@ -19,6 +19,9 @@ using namespace weft;
 /// The model is rough, so a plan must promise this much.
 static constexpr double RequiredGain = 1.25;
 static constexpr double FewestCycles = 5000;
+/// LLVM's own overlap check sends a call whose output is also its input to
+/// scalar code. This is that loss, weighted by how often it happens.
+static constexpr double InPlacePenalty = 1.3;
 /// A map at least this long keeps any number of threads busy.
 static constexpr int64_t LongMap = 256;
 
@@ -202,8 +205,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   if (Opts.Allowed.contains(Step::Privatize))
     privatizeArrays(R);
   Schedule S(R);
-  if (R.Isl.isExhausted())
-    return refuse(Reason::OverBudget);
+  if (R.Isl.hasFailed())
+    return refuseAfterFailure(R.Isl);
 
   // 2. Cost the original and the best alternative in the same model.
   CostModel Costs(R, Machine);
@@ -211,11 +214,13 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   const Choice &Source = Space.sourceOrder();
   double Original =
       PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
+  if (any_of(R.Containers, [](const Container &C) { return !C.Twins.empty(); }))
+    Original *= InPlacePenalty;
   if (Original < FewestCycles && !Opts.Stress)
     return refuse(Reason::TooLittleWork);
   const Choice &Everything = Space.everything();
-  if (R.Isl.isExhausted())
-    return refuse(Reason::OverBudget);
+  if (R.Isl.hasFailed())
+    return refuseAfterFailure(R.Isl);
   PlanSearch Search(R, Costs, Opts.Allowed, false, Opts.Stress.value_or(0));
   const Plan &Best = Search.best(Everything);
   if (Best.Parallel * RequiredGain > Original && !Opts.Stress)
@@ -238,8 +243,8 @@ Error weft::scheduleRegion(Region &R, const MachineModel &Machine,
                            const SchedulerOptions &Opts) {
   TimeTraceScope Timer("WeftSchedule");
   Error E = chooseSteps(R, Machine, Opts);
-  if (!R.Isl.isExhausted())
+  if (!R.Isl.hasFailed())
     return E;
   consumeError(std::move(E));
-  return refuse(Reason::OverBudget);
+  return refuseAfterFailure(R.Isl);
 }

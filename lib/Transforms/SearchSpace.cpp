@@ -253,7 +253,7 @@ const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
     return *It->second;
   Choice &C = create(Tasklets, Outer);
   Explored[Key] = &C;
-  if (S.R.Isl.isExhausted() || (C.isStraightLine() && inOneLoop(Tasklets))) {
+  if (S.R.Isl.hasFailed() || (C.isStraightLine() && inOneLoop(Tasklets))) {
     C.Options.emplace_back();
     return C;
   }

@@ -18,6 +18,8 @@ class Instruction;
 
 namespace weft {
 
+class IslContext;
+
 /// Refusal.cpp has a sentence and a fix for each.
 enum class Reason : uint8_t {
   OptNone,
@@ -76,6 +78,9 @@ public:
 
 llvm::Error refuse(Reason Why, const llvm::Instruction *Culprit = nullptr,
                    std::string Subject = "");
+
+/// For a context in which an operation has failed.
+llvm::Error refuseAfterFailure(const IslContext &Isl);
 
 /// Any other error becomes Reason::InternalError.
 Refusal takeRefusal(llvm::Error E);

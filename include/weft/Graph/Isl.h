@@ -29,7 +29,10 @@ public:
   IslContext &operator=(const IslContext &) = delete;
 
   isl::ctx get() const { return Ctx; }
+  /// Whether any operation has failed, so that results cannot be trusted.
+  bool hasFailed() const;
   bool isExhausted() const;
+  std::string lastError() const;
   /// Lifts the bound, for work that must not stop half-way.
   void removeBudget();
 
