@@ -11,7 +11,7 @@
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
-#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/Dominators.h"
 
 using namespace llvm;
 using namespace weft;
@@ -99,6 +99,21 @@ Error ControlFlow::analyzeLoop(Loop &L) {
   return Error::success();
 }
 
+/// Post-dominance within one iteration of \p L.
+static bool alwaysFollows(const BasicBlock &BB, const BasicBlock &Above,
+                          const Loop &L) {
+  SmallPtrSet<const BasicBlock *, 16> Seen = {&BB};
+  SmallVector<const BasicBlock *> Work(successors(&Above));
+  while (!Work.empty()) {
+    const BasicBlock *Next = Work.pop_back_val();
+    if (Next == L.getHeader() || !L.contains(Next))
+      return false;
+    if (Seen.insert(Next).second)
+      append_range(Work, successors(Next));
+  }
+  return true;
+}
+
 Error ControlFlow::analyzeBlock(BasicBlock &BB) {
   if (!isa<BranchInst>(BB.getTerminator()) && !OuterOnly)
     return refuse(Reason::UnsupportedOperation, BB.getTerminator(),
@@ -114,7 +129,7 @@ Error ControlFlow::analyzeBlock(BasicBlock &BB) {
                   IsInner || !FA.DT.dominates(&BB, R.Nest.getLoopLatch())};
     return Error::success();
   }
-  if (FA.PDT.dominates(&BB, Above)) {
+  if (alwaysFollows(BB, *Above, *FA.LI.getLoopFor(&BB))) {
     Facts[&BB] = {Facts[Above].Domain, Facts[Above].IsMasked, Above};
     return Error::success();
   }

@@ -42,6 +42,11 @@ static bool varies(unsigned Dimensions, const Band *Rows, const Tasklet &T) {
   return Rows && (Dimensions >> Rows->at(T.Id).Dim & 1);
 }
 
+/// Jammed copies are then at different points of the loop, and share nothing.
+static bool isSkewed(const Band *Rows) {
+  return Rows && Rows->begin()->second.Skew != 0;
+}
+
 static bool isDivision(const Expr &E) {
   if (E.K != Expr::Operation)
     return false;
@@ -106,9 +111,17 @@ void CostModel::addAccess(Demand &D, const Memlet &M, const Group &Tasklets,
   // A temporary that is private to the lanes is laid out by lane.
   if (Tile.Vector && Tile.Vector->at(T.Id).Dim < M.Data->PrivateDepth)
     Across = 1;
-  double Copies = StrideAlong(Tile.Jam) != 0 ? Tile.Copies : 1;
+  double Copies = StrideAlong(Tile.Jam) != 0 ||
+                          (isSkewed(Innermost) && StrideAlong(Innermost) != 0)
+                      ? Tile.Copies
+                      : 1;
   double Registers = Copies * (Across != 0 ? Tile.Registers : 1);
-  if (Innermost && StrideAlong(Innermost) == 0 && !T.Mask) {
+  // LLVM hoists no read from an array that the loop writes elsewhere.
+  bool IsHoisted =
+      M.hasSameAddress(T.write()) || none_of(Tasklets, [&](const Tasklet *W) {
+        return W->write().Data == M.Data && !W->write().hasSameAddress(M);
+      });
+  if (Innermost && StrideAlong(Innermost) == 0 && !T.Mask && IsHoisted) {
     if (M.IsWrite)
       D.Accumulators += Registers;
     else if (!M.hasSameAddress(T.write()))
@@ -199,7 +212,9 @@ double CostModel::body(const Group &Tasklets, const RegisterTile &Tile,
           return;
         bool IsWide = varies(Dims, Tile.Vector, *T) || &E == T->Value;
         double Copies =
-            varies(Dims, Tile.Jam, *T) || &E == T->Value ? Tile.Copies : 1;
+            varies(Dims, Tile.Jam, *T) || &E == T->Value || isSkewed(Innermost)
+                ? Tile.Copies
+                : 1;
         addOperation(D, E, Copies * (IsWide ? Tile.width() : 1),
                      Copies * (IsWide ? Tile.Registers : 1));
       });

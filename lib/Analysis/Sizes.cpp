@@ -76,6 +76,12 @@ static bool isWindow(const Region &R, const Tasklet &T, unsigned Dim) {
          !R.dependsOn(T.write(), Dim);
 }
 
+/// Whether the parameters leave \p Dim one value, as for a last iteration.
+static bool isPinned(const isl::set &Domain, unsigned Dim) {
+  isl::set Own = withRank(Domain, Dim + 1).project_out(isl::dim::set, 0, Dim);
+  return Own.is_singleton().is_true();
+}
+
 static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
                          double Large) {
   double Guess = Large;
@@ -125,7 +131,8 @@ Sizes::Sizes(const Region &R) {
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();
     for (unsigned Dim : seq(T->depth()))
-      OwnTrips.push_back(guessTrips(R, *T, Dim, Large));
+      OwnTrips.push_back(
+          isPinned(T->Domain, Dim) ? 1 : guessTrips(R, *T, Dim, Large));
 
     std::vector<unsigned> &Bits = Coupled.emplace_back(T->depth());
     forEachConstraint(T->Domain, [&](ArrayRef<int64_t> Row) {

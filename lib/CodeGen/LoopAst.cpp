@@ -55,10 +55,21 @@ static isl::schedule toSchedule(const Region &R, const Scope &S) {
       .get_schedule();
 }
 
+/// isl adds a loop level of its own around tasklets whose strides differ in
+/// phase, unless something inside refers to the levels as they are.
+static isl_schedule_node *anchorLeaf(isl_schedule_node *Node, void * /*User*/) {
+  if (isl_schedule_node_get_type(Node) != isl_schedule_node_leaf)
+    return Node;
+  isl::set All = universe(isl_schedule_node_get_ctx(Node),
+                          isl_schedule_node_get_schedule_depth(Node));
+  return isl_schedule_node_insert_guard(Node, All.release());
+}
+
 isl::ast_node weft::buildLoopAst(const Region &R) {
   isl::ast_build Build =
       isl::ast_build::from_context(universe(R.Isl.get(), 0).params());
-  return Build.node_from(toSchedule(R, *R.Root));
+  return Build.node_from(isl::manage(isl_schedule_map_schedule_node_bottom_up(
+      toSchedule(R, *R.Root).release(), anchorLeaf, nullptr)));
 }
 
 isl::ast_expr weft::toAstExpr(const isl::pw_aff &A) {

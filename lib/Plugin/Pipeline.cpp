@@ -21,7 +21,6 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -101,8 +100,7 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
   // 1. Lift. Inner loops of a nest that was over budget get less each time.
   FunctionAnalyses FA{
       FAM.getResult<LoopAnalysis>(F), FAM.getResult<DominatorTreeAnalysis>(F),
-      FAM.getResult<PostDominatorTreeAnalysis>(F), FAM.getResult<AAManager>(F),
-      FAM.getResult<TargetLibraryAnalysis>(F)};
+      FAM.getResult<AAManager>(F), FAM.getResult<TargetLibraryAnalysis>(F)};
   Expected<std::unique_ptr<Region>> Lifted =
       liftNest(L, FA, std::max<uint64_t>(Own->Budget >> Retries, 1));
   if (!Lifted)

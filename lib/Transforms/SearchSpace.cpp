@@ -42,10 +42,16 @@ static std::optional<unsigned> sharedLoop(const Choice &C,
   return std::nullopt;
 }
 
+static bool isOneBlock(const Choice &C, const Group &Tasklets) {
+  return inOneLoop(Tasklets) && C.Free.at(Tasklets.front()->Id) == 0;
+}
+
 /// A scalar that is made and used in one iteration belongs in a register.
-static bool passesScalar(const Dependence &D) {
-  return D.Data.isTemporary() && D.Source.Loops == D.Sink.Loops &&
-         D.Data.PrivateDepth == D.Source.depth();
+static bool passesScalar(const Region &R, const Dependence &D) {
+  return D.Data.isTemporary() &&
+         all_of(R.memletsOf(D.Data), [&](const Memlet *M) {
+           return M->Owner->depth() == D.Data.PrivateDepth;
+         });
 }
 
 Choice &SearchSpace::create(const Group &Tasklets, const Prefix &Outer) {
@@ -258,13 +264,18 @@ const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
     return C;
   }
 
-  std::vector<Group> Fine = Live.components(Tasklets, passesScalar);
+  // Tasklets that have no loop left must be able to step aside.
+  bool AllHaveLoops =
+      none_of(C.Free, [](const auto &Entry) { return Entry.second == 0; });
+  std::vector<Group> Fine = Live.components(Tasklets, [&](const Dependence &D) {
+    return AllHaveLoops && passesScalar(S.R, D);
+  });
   // Neighbours that share a loop in the source may also stay together.
   std::vector<Group> Coarse;
   for (const Group &Part : Fine) {
     Group Joined = Coarse.empty() ? Group() : Coarse.back();
     append_range(Joined, Part);
-    if (Coarse.empty() || !sharedLoop(C, Joined)) {
+    if (Coarse.empty() || !(sharedLoop(C, Joined) || isOneBlock(C, Joined))) {
       Coarse.push_back(Part);
       continue;
     }
@@ -279,7 +290,8 @@ const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
       addLoop(C, std::move(Rows), Outer, Live);
   if (Allowed.contains(Step::Tile) && !C.Options.empty())
     addTiles(C, Live);
-  if (Fine.size() > Coarse.size() && Allowed.contains(Step::Distribute))
+  if (Fine.size() > Coarse.size() && Allowed.contains(Step::Distribute) &&
+      !C.isStraightLine())
     addSplit(C, Fine, Outer, Live);
 
   if (Tasklets.size() == 1 && Allowed.contains(Step::Contract))

@@ -17,7 +17,6 @@ namespace llvm {
 class AAResults;
 class DominatorTree;
 class LoopInfo;
-class PostDominatorTree;
 class TargetLibraryInfo;
 } // namespace llvm
 
@@ -26,7 +25,6 @@ namespace weft {
 struct FunctionAnalyses {
   llvm::LoopInfo &LI;
   llvm::DominatorTree &DT;
-  llvm::PostDominatorTree &PDT;
   llvm::AAResults &AA;
   const llvm::TargetLibraryInfo &TLI;
 };
