@@ -24,6 +24,9 @@ config.environment["PATH"] = os.pathsep.join(
     [bin_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
 
+# Schedules depend on the machine, so a test that checks one names its own.
+fixed_machine = "--weft-target=cpu --weft-cache=32K,512K,8M"
+
 # A name must come before any that is a prefix of it.
 config.substitutions += [
     ("%weft-cc", os.path.join(bin_dir, "weft-cc")),
@@ -31,6 +34,8 @@ config.substitutions += [
     ("%weft-fortran", os.path.join(bin_dir, "weft-fortran")),
     ("%weft-lib", lib_dir),
     ("%weft-include", os.path.join(config.weft_source_dir, "include")),
+    ("%avx2", f"--target=x86_64-linux-gnu -march=x86-64-v3 {fixed_machine}"),
+    ("%inputs", os.path.join(config.test_source_root, "lit", "Inputs")),
     ("%clangxx", config.clangxx),
     ("%clang", config.clang),
     ("%flang", config.flang),

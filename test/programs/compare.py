@@ -13,17 +13,24 @@ Comments in the program may hold these directives, one on a line:
     WEFT-SOURCES: Inputs/callee.c     more sources, relative to the program
     WEFT-MATRIX: full                 as --full, in addition to the stress runs
     WEFT-STRESS: 0 4 9                the stress values, or "none"
+    WEFT-THREADS: own                 the program sets its own thread count
     WEFT-EXPECT: region_runs >= 2     a total of WEFT_STATS: >=, <= or ==
     WEFT-EXPECT: region_runs == 0 if O1 !lto
 
-An expectation applies to the builds that have all the tags after "if" and none
-of those marked "!". The tags are O1, O2, O3, lto, full, thin and stress. Stress
-builds are exempt unless it names their tag. With one thread, parallel_runs must
-be 0, whatever is expected of it.
+An expectation applies to the runs that have all the tags after "if" and none of
+those marked "!". The tags are O1, O2, O3, lto, full, thin, stress, and threads
+for a run on more than one. Stress builds are exempt unless it names their tag.
+With one thread, parallel_runs must be 0, whatever is expected of it, unless the
+program sets its own thread count.
+
+A stress build takes every nest at every size, so its totals can be exact: one
+run for each harmless call, and one guard failure for each hazardous one. A nest
+that is taken only from an inner loop down shows as too many runs.
 """
 
 import argparse
 import difflib
+import itertools
 import json
 import operator
 import os
@@ -40,8 +47,8 @@ DEFAULT_STRESS = ["0", "1", "2", "3"]
 TIMEOUT_SECONDS = 300
 LEVELS = {"O1": ("-O1",), "O2": ("-O2",), "O3": ("-O3", "-march=native")}
 LTO_KINDS = ("full", "thin")
-TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress"}
-DIRECTIVES = ("FLAGS", "OPTIONS", "SOURCES", "MATRIX", "STRESS", "EXPECT")
+TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress", "threads"}
+DIRECTIVES = "FLAGS OPTIONS SOURCES MATRIX STRESS THREADS EXPECT".split()
 TOTALS = (
     "region_runs",
     "parallel_runs",
@@ -96,8 +103,8 @@ class Expectation:
             raise Failure(f"unknown tag in WEFT-EXPECT: {text}")
         self.excluded |= {"stress"} - self.required
 
-    def applies_to(self, build):
-        tags = build.tags()
+    def applies_to(self, build, threads):
+        tags = build.tags() | ({"threads"} if threads > 1 else set())
         return self.required <= tags and not self.excluded & tags
 
 
@@ -114,6 +121,8 @@ class Program:
         words = {name: shlex.split(" ".join(lines[name])) for name in lines}
         if words["MATRIX"] not in ([], ["full"]):
             raise Failure("WEFT-MATRIX can only be 'full'")
+        if words["THREADS"] not in ([], ["own"]):
+            raise Failure("WEFT-THREADS can only be 'own'")
 
         # Flang's default lets it fuse any multiply and add, so no two builds
         # need agree.
@@ -124,6 +133,7 @@ class Program:
         self.options = words["OPTIONS"]
         self.wants_full_matrix = bool(words["MATRIX"])
         self.stress = words["STRESS"]
+        self.sets_own_threads = bool(words["THREADS"])
         self.expectations = [Expectation(text) for text in lines["EXPECT"]]
 
 
@@ -136,8 +146,9 @@ def plan_builds(program, full):
     stress = program.stress or ([] if full else DEFAULT_STRESS)
     builds += [Build("O3", stress=seed) for seed in stress if seed != "none"]
 
+    runs = list(itertools.product(builds, THREAD_COUNTS))
     for expectation in program.expectations:
-        if not any(expectation.applies_to(build) for build in builds):
+        if not any(expectation.applies_to(*each) for each in runs):
             raise Failure(f"no build matches WEFT-EXPECT: {expectation.text}")
     return builds
 
@@ -203,8 +214,10 @@ def find_unmet_expectations(program, build, threads, stats):
     totals = dict.fromkeys(TOTALS, 0)
     if stats.exists():
         totals = json.loads(stats.read_text())
-    expectations = [e for e in program.expectations if e.applies_to(build)]
-    if threads == 1:
+    expectations = [
+        e for e in program.expectations if e.applies_to(build, threads)
+    ]
+    if threads == 1 and not program.sets_own_threads:
         expectations = [e for e in expectations if e.total != "parallel_runs"]
         expectations.append(Expectation("parallel_runs == 0"))
     for expectation in expectations:
