@@ -158,6 +158,25 @@ void CostModel::addOperation(Demand &D, const Expr &E, double Scalars,
                                                                   : 0.6);
 }
 
+/// Whether \p Read is likely to get, on most iterations of \p Innermost, what
+/// \p Write left on an earlier one.
+bool CostModel::feeds(const Memlet &Write, const Memlet &Read,
+                      const Band &Innermost) const {
+  unsigned Dim = Innermost.at(Read.Owner->Id).Dim;
+  // A write that moves at another pace meets the read once at most.
+  if (Write.Data != Read.Data ||
+      Guess.stride(Write, Innermost.at(Write.Owner->Id).Dim) !=
+          Guess.stride(Read, Dim))
+    return false;
+  for (auto [Written, Wanted] : zip_equal(Write.Subscripts, Read.Subscripts)) {
+    std::optional<int64_t> Gap = (Written - Wanted).asConstant();
+    bool Moves = !Wanted.coefficient({Symbol::Iterator, Dim}).isZero();
+    if (Gap && (*Gap == 0) == Moves)
+      return false;
+  }
+  return true;
+}
+
 /// The latency from a value that an earlier iteration wrote to \p T's result.
 double CostModel::recurrence(const Tasklet &T, const Group &Tasklets,
                              const Band &Innermost) const {
@@ -167,12 +186,8 @@ double CostModel::recurrence(const Tasklet &T, const Group &Tasklets,
     if (E.K == Expr::Read) {
       const Memlet &M = *E.Source;
       bool Moves = Guess.stride(M, Dim) != 0;
-      // A write that moves at another pace meets the read once at most.
-      if (!(Moves && M.hasSameAddress(T.write())) &&
-          any_of(Tasklets, [&](const Tasklet *W) {
-            return W->write().Data == M.Data &&
-                   Guess.stride(W->write(), Innermost.at(W->Id).Dim) ==
-                       Guess.stride(M, Dim);
+      if (any_of(Tasklets, [&](const Tasklet *W) {
+            return feeds(W->write(), M, Innermost);
           }))
         Ready[&E] = Moves ? ForwardingLatency : 0;
       return;

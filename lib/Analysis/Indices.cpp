@@ -30,6 +30,14 @@ unsigned Indices::depthOf(const BasicBlock *BB) const {
   return Depth;
 }
 
+/// Another region may replace that loop, and it yields only the values that are
+/// used outside it now. So such a value cannot be taken apart.
+bool Indices::isInOtherLoop(const Value *V) const {
+  const auto *I = dyn_cast<Instruction>(V);
+  const Loop *Own = I ? LI.getLoopFor(I->getParent()) : nullptr;
+  return Own && !R.Nest.contains(Own) && !Own->contains(&R.Nest);
+}
+
 /// A query that fails leaves no assumptions behind.
 template <typename Query> auto Indices::tentatively(Query Run) {
   size_t Before = Assumptions.size();
@@ -83,9 +91,8 @@ Indices::MaybeIndex Indices::evaluate(Value *V, const BasicBlock *Use) {
   else if (auto *Phi = dyn_cast<PHINode>(V);
            Phi && !Invariant && Phi->getNumIncomingValues() == 1)
     X = evaluate(Phi->getIncomingValue(0), At);
-  else if (const Loop *Own = I ? LI.getLoopFor(I->getParent()) : nullptr;
-           Own && !R.Nest.contains(Own) && !Own->contains(&R.Nest))
-    X = std::nullopt; // Another region may replace that loop.
+  else if (isInOtherLoop(V))
+    X = std::nullopt;
   else if (IsPointer)
     X = evaluatePointer(V, At);
   else if (I)
@@ -354,7 +361,7 @@ std::optional<isl::set> Indices::holds(Value *V, const BasicBlock *Use) {
   isl::pw_aff Zero = R.toAffine(0, depthOf(Use));
   // Flags are tested for equality, and need not be small enough for isl.
   auto *Compare = dyn_cast<ICmpInst>(V);
-  if (Compare && !(Invariant && Compare->isEquality()))
+  if (Compare && !isInOtherLoop(V) && !(Invariant && Compare->isEquality()))
     if (MaybeAffine X = affine(difference(*Compare, Use), Use))
       switch (Compare->getSignedPredicate()) {
       case ICmpInst::ICMP_EQ:

@@ -85,6 +85,7 @@ private:
   using MaybeAffine = std::optional<isl::pw_aff>;
 
   template <typename Query> auto tentatively(Query Run);
+  bool isInOtherLoop(const llvm::Value *V) const;
   MaybeIndex evaluate(llvm::Value *V, const llvm::BasicBlock *Use);
   MaybeIndex evaluateInteger(llvm::Instruction &I, const llvm::BasicBlock *At);
   MaybeIndex evaluatePointer(llvm::Value *V, const llvm::BasicBlock *At);

@@ -6,6 +6,7 @@
 
 #include "Guard.h"
 
+#include "weft/Analysis/Sizes.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -18,9 +19,24 @@ using namespace llvm;
 using namespace weft;
 
 /// Below this, the guard and the set-up would eat the gain.
-static constexpr int64_t FewestCycles = 4000;
+static constexpr int64_t FewestCycles = 6000;
 static constexpr int64_t CycleFraction = 32;
 static constexpr int64_t ShortestSum = 4;
+/// In a smaller triangle, most iterations are left over from the register
+/// tiles.
+static constexpr int64_t TilesInTriangle = 5;
+
+/// The share of its bounding box that a domain fills: a half for a triangle, a
+/// sixth for a tetrahedron.
+static double densityOf(const Tasklet &T) {
+  double Slopes = 0, Density = 1;
+  forEachConstraint(T.Domain, [&](ArrayRef<int64_t> Row) {
+    if (count_if(Row, [](int64_t X) { return X != 0; }) > 1 &&
+        ++Slopes < T.depth())
+      Density /= Slopes + 1;
+  });
+  return Density;
+}
 
 Guard::Guard(const Region &R) : R(R) {
   // With threads as the only gain, work elsewhere does not count.
@@ -36,7 +52,8 @@ Guard::Guard(const Region &R) : R(R) {
   });
   R.Root->forEach([&](const Scope &Node) {
     if (Node.Task && Counts(Node) && Node.Task->depth() == Deepest)
-      Heaviest.push_back({&Node, boundingBox(Node.Task->Domain)});
+      Heaviest.push_back(
+          {&Node, boundingBox(Node.Task->Domain), densityOf(*Node.Task)});
   });
   for (const Assumptions::Footprint &F : R.Assumed.Footprints)
     Ranges.push_back(
@@ -124,7 +141,8 @@ Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
   for (const Scope *Loop : R.Root->loopsAround(*W.Node))
     if (Loop->Place.grain() > 1)
       Require(Loop->Rows.at(W.Node->Task->Id).Dim,
-              Loop->Place.Lanes * Loop->Place.Copies);
+              W.Density < 1 ? TilesInTriangle * Loop->Place.grain()
+                            : int64_t(Loop->Place.Lanes) * Loop->Place.Copies);
   return Fits;
 }
 
@@ -140,8 +158,8 @@ Value *Guard::emitSizeTest(Emitter &E) const {
       Outside |= unsigned(!Loop->Rows.at(T.Id).isTile())
                  << Loop->Rows.at(T.Id).Dim;
     }
-    Value *Cycles =
-        E.constant(int64_t(std::ceil(W.Node->Cycles * CycleFraction)));
+    Value *Cycles = E.constant(
+        int64_t(std::ceil(W.Node->Cycles * CycleFraction * W.Density)));
     for (unsigned Dim : seq(T.depth()))
       if (!(Outside >> Dim & 1))
         Cycles = E.multiply(E.extent(W.Box[Dim]), Cycles);

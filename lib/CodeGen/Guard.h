@@ -36,6 +36,7 @@ private:
   struct Work {
     const Scope *Node;
     std::vector<Interval> Box;
+    double Density;
   };
   llvm::Value *emitShapeTest(Emitter &E, const Work &W) const;
 

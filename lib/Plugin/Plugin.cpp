@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/CodeGen/Specialize.h"
 #include "weft/Plugin/Pipeline.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -71,6 +72,10 @@ static void registerCallbacks(PassBuilder &Builder) {
       [](ModulePassManager &Passes, OptimizationLevel Level,
          ThinOrFullLTOPhase Phase) {
         Passes.addPass(WeftPass(settings(stageOf(Phase), Level)));
+      });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(SpecializeKernelsPass());
       });
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {

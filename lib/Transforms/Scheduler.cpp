@@ -194,6 +194,20 @@ static Error explainNoGain(const Schedule &S) {
                              D.Sink.Location, "'" + D.Data.Name + "'");
 }
 
+/// Whether a deepest tasklet reads an array that may also be an output.
+static bool mayRunInPlace(const Region &R) {
+  Group All = R.allTasklets();
+  unsigned Deepest = 0;
+  for (const Tasklet *T : All)
+    Deepest = std::max(Deepest, T->depth());
+  return any_of(All, [&](const Tasklet *T) {
+    return T->depth() == Deepest && !T->Opaque &&
+           any_of(T->Memlets, [](const Memlet *M) {
+             return !M->IsWrite && !M->Data->Twins.empty();
+           });
+  });
+}
+
 static Error chooseSteps(Region &R, const MachineModel &Machine,
                          SchedulerOptions Opts) {
   if (!R.MayUnroll) {
@@ -214,7 +228,7 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   const Choice &Source = Space.sourceOrder();
   double Original =
       PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
-  if (any_of(R.Containers, [](const Container &C) { return !C.Twins.empty(); }))
+  if (mayRunInPlace(R))
     Original *= InPlacePenalty;
   if (Original < FewestCycles && !Opts.Stress)
     return refuse(Reason::TooLittleWork);

@@ -73,6 +73,8 @@ private:
                  const RegisterTile &Tile, const Band *Innermost) const;
   void addOperation(Demand &D, const Expr &E, double Scalars,
                     double Registers) const;
+  bool feeds(const Memlet &Write, const Memlet &Read,
+             const Band &Innermost) const;
   double recurrence(const Tasklet &T, const Group &Tasklets,
                     const Band &Innermost) const;
   bool staysInside(const Container &C, const Group &Tasklets) const;
