@@ -33,7 +33,8 @@ private:
   isl::set representable();
   isl::set surelyRuns(const BasicBlock *BB);
   Error hoist(Value *V);
-  bool mayBeStale(Value *V, LoadInst &User, bool IsAddress);
+  bool mayBeStale(Value *V, LoadInst &User, bool IsAddress,
+                  SmallPtrSetImpl<Value *> &Seen);
 
   Region &R;
   const FunctionAnalyses &FA;
@@ -86,7 +87,7 @@ void Collector::assumeNoWrap() {
         Values = Values.flat_range_product(
             isl::map::from_pw_aff(R.toAffine(Part, Rank)));
       R.Assumed.Indices.push_back(
-          {{Parts.Strides, boundingBox(Values.range())}, Min, Max});
+          {{Parts.Strides, {boundingBox(Values.range())}}, Min, Max});
       continue;
     }
     // Bounded parameters keep an affine value far from the ends of 64 bits.
@@ -131,9 +132,10 @@ isl::set Collector::surelyRuns(const BasicBlock *BB) {
 /// Whether a store might change a load behind \p V before the loops get to
 /// \p User. The guard would notice, but only after the prologue has loaded
 /// through the old value.
-bool Collector::mayBeStale(Value *V, LoadInst &User, bool IsAddress) {
+bool Collector::mayBeStale(Value *V, LoadInst &User, bool IsAddress,
+                           SmallPtrSetImpl<Value *> &Seen) {
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || !R.Nest.contains(I))
+  if (!I || !R.Nest.contains(I) || !Seen.insert(I).second)
     return false;
   auto *Load = dyn_cast<LoadInst>(I);
   // One field of an object vouches for the others.
@@ -148,7 +150,7 @@ bool Collector::mayBeStale(Value *V, LoadInst &User, bool IsAddress) {
                               Store->getPointerOperand(), Store))
         return true;
   return any_of(I->operands(), [&](Value *Operand) {
-    return mayBeStale(Operand, User, IsAddress);
+    return mayBeStale(Operand, User, IsAddress, Seen);
   });
 }
 
@@ -181,9 +183,10 @@ Error Collector::hoist(Value *V) {
         for (Symbol S : R.monomialOf(Id))
           Needs.push_back(R.Inputs[S.Index]);
 
+    SmallPtrSet<Value *, 8> Seen;
     for (Value *Need : Needs)
       if (!isSafeToSpeculativelyExecute(Load) &&
-          mayBeStale(Need, *Load, Need == H.Operands.front()))
+          mayBeStale(Need, *Load, Need == H.Operands.front(), Seen))
         return refuse(Reason::UnsupportedOperation, Load,
                       "a chain of loads that the nest might overwrite");
 
@@ -227,9 +230,12 @@ Error Collector::assumeNoOverlap() {
 
   for (const Container *C : Arrays) {
     bool IsWritten = R.isWritten(*C);
-    if (!IsWritten && none_of(R.Assumed.Disjoint, [&](auto Pair) {
-          return Pair.first == C || Pair.second == C;
-        }))
+    bool MayBeErrno = R.setsErrno() && C->ElementBytes <= sizeof(int);
+    if (MayBeErrno)
+      R.Inputs.insert(C->Base);
+    if (!IsWritten && !MayBeErrno &&
+        none_of(R.Assumed.Disjoint,
+                [&](auto Pair) { return Pair.first == C || Pair.second == C; }))
       continue;
     R.Assumed.Footprints.push_back(
         {C, C->HoistedLoad ? isl::set() : touchedElements(R.memletsOf(*C)),

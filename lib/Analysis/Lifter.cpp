@@ -107,10 +107,11 @@ weft::liftNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
     Expected<std::unique_ptr<Region>> Opaque = lift(Nest, FA, Budget, true);
     if (Opaque)
       return Opaque;
-    // A scatter is a better explanation than the gather that feeds it.
+    // Loaded bounds and gathers are no obstacle in themselves.
     if (Refusal Second = takeRefusal(Opaque.takeError());
-        Why.Why == Reason::NonAffineRead &&
-        Second.Why == Reason::NonAffineWrite)
+        Why.Why != Reason::EarlyExit &&
+        is_contained({Reason::NonAffineRead, Reason::NonAffineWrite},
+                     Second.Why))
       Why = Second;
   }
   return make_error<Refusal>(Why);

@@ -91,12 +91,17 @@ bool MemoryAccesses::areTwins(const Container &A, const Container &B) const {
   const Polynomial &Offset = Accesses.find(All.front())->second.Offset;
   std::vector<const SourceLoop *> Loops =
       Flow.loopsAround(All.front()->getParent());
+  // The guard keeps rows apart only where they are written.
+  const isl::set &Domain = Flow.facts(All.front()->getParent()).Domain;
   return A.ElementBytes == B.ElementBytes && any_of(All, IsaPred<StoreInst>) &&
          R.dependsOn(Offset, Loops.size() - 1) &&
          all_of(All,
                 [&](const Instruction *I) {
                   return Accesses.find(I)->second.Offset == Offset &&
-                         Flow.loopsAround(I->getParent()) == Loops;
+                         Flow.loopsAround(I->getParent()) == Loops &&
+                         (A.Strides.size() == 1 || Flow.facts(I->getParent())
+                                                       .Domain.is_equal(Domain)
+                                                       .is_true());
                 }) &&
          A.Strides == B.Strides && mayOverlap(A, B);
 }

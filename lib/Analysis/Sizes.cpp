@@ -20,6 +20,7 @@ static constexpr std::array<double, 5> LargeSizes = {1, 1000000, 1500, 1500,
                                                      128};
 static constexpr double TimeSteps = 100;
 static constexpr double WindowSize = 4;
+static constexpr int64_t ShortLoop = 128;
 
 void weft::forEachConstraint(const isl::set &Domain,
                              function_ref<void(ArrayRef<int64_t>)> Visit) {
@@ -123,10 +124,11 @@ static double guessStride(const Region &R, const Memlet &M, unsigned Dim,
 Sizes::Sizes(const Region &R) {
   size_t Walking = 1;
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
-    Walking =
-        std::max<size_t>(Walking, count_if(seq(T->depth()), [&](unsigned Dim) {
-                           return !isTimeLoop(R, *T, Dim);
-                         }));
+    Walking = std::max<size_t>(
+        Walking, count_if(seq(T->depth()), [&](unsigned Dim) {
+          return !isTimeLoop(R, *T, Dim) &&
+                 T->Loops[Dim]->MaxTrips.value_or(INT64_MAX) > ShortLoop;
+        }));
   double Large = LargeSizes[std::min(Walking, LargeSizes.size() - 1)];
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();

@@ -44,7 +44,8 @@ static Interval rangeOf(isl::set Domain, unsigned Dim,
 }
 
 ContractionBounds::ContractionBounds(const Tasklet &T, const Contraction &C)
-    : Rows(rangeOf(T.Domain, C.RowDim, {C.ColumnDim, C.SumDim})),
+    : Box(boundingBox(T.Domain)),
+      Rows(rangeOf(T.Domain, C.RowDim, {C.ColumnDim, C.SumDim})),
       Columns(rangeOf(T.Domain, C.ColumnDim, {C.RowDim, C.SumDim})),
       Terms(rangeOf(T.Domain, C.SumDim, {C.RowDim, C.ColumnDim})) {
   auto IfCoupled = [&](unsigned Dim, unsigned Given,
@@ -67,18 +68,33 @@ static int64_t bytesOf(const Expr &Operand) {
   return Operand.Ty->getScalarSizeInBits() / 8;
 }
 
-static int64_t blockBytes(const Expr &Operand, unsigned Block,
-                          const Contraction &C) {
-  return int64_t(alignTo(bytesOf(Operand) * Block * C.BlockDepth, LineBytes));
+/// The size of each operand's packed block, rows first. Small products get
+/// small blocks, since fresh pages would cost them more than their arithmetic.
+static Values blockBytes(Emitter &E, const Contraction &C,
+                         const ContractionBounds &Bounds) {
+  Values Sizes;
+  Value *Depth =
+      E.min(E.extent(Bounds.Box[C.SumDim]), E.constant(C.BlockDepth));
+  for (auto [Operands, Dim, Panel, Block] :
+       {std::tuple(&C.RowOperands, C.RowDim, C.TileRows, C.BlockRows),
+        std::tuple(&C.ColumnOperands, C.ColumnDim, C.tileColumns(),
+                   C.BlockColumns)}) {
+    Value *Padded = E.add(E.extent(Bounds.Box[Dim]), Panel - 1);
+    Value *Elements = E.multiply(E.min(Padded, E.constant(Block)), Depth);
+    for (const Expr *Operand : *Operands)
+      Sizes.push_back(E.B.CreateAnd(
+          E.add(E.multiply(Elements, bytesOf(*Operand)), LineBytes - 1),
+          -LineBytes));
+  }
+  return Sizes;
 }
 
-int64_t weft::packingBytes(const Contraction &C) {
-  int64_t Bytes = 0;
-  for (const Expr *Operand : C.RowOperands)
-    Bytes += blockBytes(*Operand, C.BlockRows, C);
-  for (const Expr *Operand : C.ColumnOperands)
-    Bytes += blockBytes(*Operand, C.BlockColumns, C);
-  return Bytes;
+Value *weft::packingBytes(Emitter &E, const Contraction &C,
+                          const ContractionBounds &Bounds) {
+  Value *Total = E.constant(0);
+  for (Value *Bytes : blockBytes(E, C, Bounds))
+    Total = E.add(Total, Bytes);
+  return Total;
 }
 
 namespace {
@@ -112,13 +128,11 @@ public:
                 Bounds.TermsOfColumn,
                 {},
                 {}} {
-    for (auto [S, Block] :
-         {std::pair(&Rows, C.BlockRows), std::pair(&Columns, C.BlockColumns)})
-      for (const Expr *Operand : S->Operands) {
-        S->Buffers.push_back(Scratch);
-        Scratch =
-            E.byteOffset(Scratch, E.constant(blockBytes(*Operand, Block, C)));
-      }
+    for (Value *Bytes : blockBytes(E, C, Bounds)) {
+      (Rows.Buffers.size() < Rows.Operands.size() ? Rows : Columns)
+          .Buffers.push_back(Scratch);
+      Scratch = E.byteOffset(Scratch, Bytes);
+    }
   }
   void run(Span AllRows, Span AllColumns);
 

@@ -15,6 +15,8 @@ namespace weft {
 struct ContractionBounds {
   ContractionBounds(const Tasklet &T, const Contraction &C);
 
+  /// Over the whole region, for each of the tasklet's dimensions.
+  std::vector<Interval> Box;
   /// Given only the loops around the library node.
   Interval Rows, Columns, Terms;
   /// Given one of the other two as well, where that matters.
@@ -23,7 +25,8 @@ struct ContractionBounds {
 };
 
 /// The scratch memory that one worker needs.
-int64_t packingBytes(const Contraction &C);
+llvm::Value *packingBytes(Emitter &E, const Contraction &C,
+                          const ContractionBounds &Bounds);
 
 /// The half-open range [Begin, End).
 struct Span {

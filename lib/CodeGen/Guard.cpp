@@ -6,6 +6,7 @@
 
 #include "Guard.h"
 
+#include "Errno.h"
 #include "weft/Analysis/Sizes.h"
 #include "weft/Runtime/Abi.h"
 
@@ -38,6 +39,17 @@ static double densityOf(const Tasklet &T) {
   return Density;
 }
 
+/// The least of many unrelated bounds has exponentially many cases in isl, but
+/// is a few instructions at run time.
+static std::vector<std::vector<Interval>>
+boxesAround(const isl::set &Elements) {
+  std::vector<std::vector<Interval>> Boxes;
+  isl::basic_set_list Pieces = Elements.get_basic_set_list();
+  for (int N : seq(int(countOf(Pieces.size()))))
+    Boxes.push_back(boundingBox(Pieces.at(N)));
+  return Boxes;
+}
+
 Guard::Guard(const Region &R) : R(R) {
   // With threads as the only gain, work elsewhere does not count.
   auto Counts = [&](const Scope &Node) {
@@ -59,7 +71,7 @@ Guard::Guard(const Region &R) : R(R) {
     Ranges.push_back(
         F.Data->HoistedLoad
             ? StridedRange()
-            : StridedRange{F.Data->Strides, boundingBox(F.Elements)});
+            : StridedRange{F.Data->Strides, boxesAround(F.Elements)});
 }
 
 static Value *isSmall(Emitter &E, const Monomial &Parameter) {
@@ -205,10 +217,11 @@ namespace {
 struct Extremes {
   Extremes(Emitter &E, const StridedRange &Range)
       : Least(E.constant(0)), Most(E.constant(0)), IsEmpty(E.B.getFalse()) {
-    for (auto [Stride, Bounds] : zip_equal(Range.Strides, Range.Bounds)) {
+    Values Mins, Maxes;
+    for (const std::vector<Interval> &Box : Range.Boxes)
+      include(E, Box, Mins, Maxes);
+    for (auto [Stride, Min, Max] : zip_equal(Range.Strides, Mins, Maxes)) {
       Value *Step = E.evaluate(Stride);
-      Value *Min = E.evaluate(Bounds.Min), *Max = E.evaluate(Bounds.Max);
-      IsEmpty = E.B.CreateICmpSLT(Max, Min);
       Value *First = E.multiply(Min, Step), *Last = E.multiply(Max, Step);
       bool Rises = Stride.asConstant().has_value();
       Value *Low = Rises ? First : E.min(First, Last);
@@ -219,6 +232,29 @@ struct Extremes {
       Widths.push_back(E.add(High, E.multiply(Low, -1)));
       IsSingle.push_back(E.B.CreateICmpEQ(Min, Max));
     }
+  }
+
+  /// Grows the box from \p Mins to \p Maxes to hold \p Box.
+  void include(Emitter &E, ArrayRef<Interval> Box, Values &Mins,
+               Values &Maxes) {
+    bool IsFirst = Mins.empty();
+    Value *IsVoid = nullptr;
+    for (auto [Dim, Bounds] : enumerate(Box)) {
+      Value *Min = E.evaluate(Bounds.Min), *Max = E.evaluate(Bounds.Max);
+      IsVoid = IsVoid ? IsVoid : E.B.CreateICmpSLT(Max, Min);
+      if (IsFirst) {
+        Mins.push_back(Min);
+        Maxes.push_back(Max);
+        continue;
+      }
+      Mins[Dim] = E.B.CreateSelect(
+          IsVoid, Mins[Dim],
+          E.B.CreateSelect(IsEmpty, Min, E.min(Mins[Dim], Min)));
+      Maxes[Dim] = E.B.CreateSelect(
+          IsVoid, Maxes[Dim],
+          E.B.CreateSelect(IsEmpty, Max, E.max(Maxes[Dim], Max)));
+    }
+    IsEmpty = IsFirst ? IsVoid : E.B.CreateAnd(IsEmpty, IsVoid);
   }
 
   /// Each step is longer than all the shorter ones can add up to.
@@ -261,6 +297,10 @@ Value *Guard::emitAssumptions(Emitter &E, FootprintMap &Footprints) const {
     Require(B.CreateOr(B.CreateAnd(AboveMin, BelowMax), S.IsEmpty));
   }
 
+  // Calls set the errno of their worker, so the loops must not point at it.
+  Value *Errno = R.setsErrno()
+                     ? B.CreatePtrToInt(errnoAddress(E), B.getInt64Ty())
+                     : nullptr;
   for (auto [F, Range] : zip_equal(R.Assumed.Footprints, Ranges)) {
     Extremes S(E, Range);
     if (F.NeedsDistinctRows)
@@ -270,7 +310,11 @@ Value *Guard::emitAssumptions(Emitter &E, FootprintMap &Footprints) const {
       return B.CreateSelect(S.IsEmpty, E.constant(0),
                             E.add(Base, E.multiply(Element, Size)));
     };
-    Footprints[F.Data] = {At(S.Least), At(E.add(S.Most, 1))};
+    ByteRange Bytes = {At(S.Least), At(E.add(S.Most, 1))};
+    Footprints[F.Data] = Bytes;
+    if (Errno)
+      Require(B.CreateICmpUGE(E.subtract(Errno, Bytes.Begin),
+                              E.subtract(Bytes.End, Bytes.Begin)));
   }
   for (auto [First, Second] : R.Assumed.Disjoint) {
     ByteRange X = Footprints.at(First), Y = Footprints.at(Second);

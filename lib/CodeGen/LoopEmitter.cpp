@@ -44,11 +44,15 @@ LoopEmitter::LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
       Bytes = E.multiply(E.extent(Range), Bytes);
     Reserved[Layout.Data] = Memory.reserve(Bytes, Layout.IsPerWorker);
   }
-  int64_t Most = 0;
-  for (const auto &[Node, Bounds] : Plan.Contractions)
-    Most = std::max(Most, packingBytes(Node->Product));
-  if (Most > 0)
-    Packing = Memory.reserve(E.constant(Most), /*IsPerWorker=*/true);
+  Value *Most = nullptr;
+  E.R.Root->forEach([&](const Scope &Node) {
+    if (Node.K != Scope::Library)
+      return;
+    Value *Bytes = packingBytes(E, Node.Product, Plan.Contractions.at(&Node));
+    Most = Most ? E.max(Most, Bytes) : Bytes;
+  });
+  if (Most)
+    Packing = Memory.reserve(Most, /*IsPerWorker=*/true);
 }
 
 void LoopEmitter::run(Value *AvailableWorkers) {

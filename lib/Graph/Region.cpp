@@ -148,6 +148,10 @@ std::vector<Memlet *> Region::memletsOf(const Container &Data) const {
   return Found;
 }
 
+bool Region::setsErrno() const {
+  return any_of(Tasklets, [](const auto &T) { return T->SetsErrno; });
+}
+
 bool Region::isWritten(const Container &Data) const {
   return any_of(memletsOf(Data), [](const Memlet *M) { return M->IsWrite; });
 }

@@ -102,7 +102,7 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
       FAM.getResult<LoopAnalysis>(F), FAM.getResult<DominatorTreeAnalysis>(F),
       FAM.getResult<AAManager>(F), FAM.getResult<TargetLibraryAnalysis>(F)};
   Expected<std::unique_ptr<Region>> Lifted =
-      liftNest(L, FA, std::max<uint64_t>(Own->Budget >> Retries, 1));
+      liftNest(L, FA, std::max<uint64_t>(Own->Budget >> (2 * Retries), 1));
   if (!Lifted)
     return Lifted.takeError();
   Region &R = **Lifted;
@@ -225,6 +225,16 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
     for (Loop *Nest : reverse(Loops))
       visit(F, *Nest, /*Report=*/true,
             [&](Loop &, unsigned) { return make_error<Refusal>(*Why); });
+    return std::nullopt;
+  }
+  // An imported copy of a waiting nest gives way to the one in its own file.
+  if (Given.When == WeftPass::Stage::Link &&
+      F.hasAvailableExternallyLinkage() &&
+      any_of(Loops.getLoopsInPreorder(),
+             [](const Loop *L) { return waitingOptions(*L); })) {
+    FAM.clear(F, F.getName());
+    F.deleteBody();
+    Changed = true;
     return std::nullopt;
   }
   SmallVector<Loop *> Candidates;

@@ -84,18 +84,32 @@ static void runClaimedShare(void *Argument, int64_t Worker, int64_t Workers) {
   }
 }
 
+/// Loading libomp and starting its threads takes most of a millisecond, so a
+/// process waits until its launches have added up to a good part of that.
+static bool isWorthStartingThreads(int64_t Cycles) {
+  static std::atomic<int64_t> Missing = WeftCyclesBeforeThreads;
+  return Missing.load(std::memory_order_relaxed) <= 0 ||
+         Missing.fetch_sub(std::min(Cycles, WeftCyclesBeforeThreads),
+                           std::memory_order_relaxed) <= Cycles;
+}
+
 static int64_t countUsefulWorkers(const Launch &Work, int64_t Cycles,
                                   int64_t MaxWorkers) {
   int64_t Grains = 0;
   if (__builtin_mul_overflow(Work.Rows.countWholeGrains(),
                              Work.Columns.countWholeGrains(), &Grains))
     Grains = INT64_MAX;
-  return std::min({MaxWorkers, Cycles / WeftCyclesPerWorker, Grains});
+  int64_t Useful = std::min({MaxWorkers, Cycles / WeftCyclesPerWorker, Grains});
+  return Useful > 1 && !isWorthStartingThreads(Cycles) ? 1 : Useful;
 }
 
 static void launch(Launch &Work, int64_t Cycles, int64_t MaxWorkers,
                    bool IsUneven, int64_t MostPieces) {
   ErrnoKeeper Errno;
+  // The caller has kept the workers for the launches inside this one.
+  if (MaxWorkers <= 1)
+    return Work.Task(Work.Context, 0, Work.Rows.size(), 0, Work.Columns.size(),
+                     0);
   Team Workers(countUsefulWorkers(Work, Cycles, MaxWorkers));
   if (Workers.size() == 1) {
     Work.Task(Work.Context, 0, Work.Rows.size(), 0, Work.Columns.size(), 0);

@@ -22,6 +22,7 @@ static constexpr double FullyUnrolled = 32;
 /// First touching a byte of a large temporary costs a share of a page fault.
 static constexpr double FreshByteCycles = 0.2;
 static constexpr double PackCycles = 1, KernelEfficiency = 0.9;
+static constexpr double BatchRisk = 2;
 /// A later, more elaborate option must win by this factor.
 static constexpr double Margin = 1.03;
 
@@ -140,6 +141,19 @@ double PlanSearch::raggedEdges(const Choice &C, const Option &O,
   return Extra;
 }
 
+/// The outermost of three or more output dimensions is often a batch of one or
+/// a few planes, too short for a register tile.
+static bool mayBeBatch(const Region &R, const Choice &C, const Band &Rows) {
+  return any_of(C.Tasklets, [&](const Tasklet *T) {
+    auto Outputs = make_filter_range(seq(T->depth()), [&](unsigned Dim) {
+      return R.dependsOn(T->write(), Dim);
+    });
+    unsigned Own = Rows.at(T->Id).Dim;
+    return range_size(Outputs) >= 3 && *Outputs.begin() == Own &&
+           !T->Loops[Own]->MaxTrips;
+  });
+}
+
 static void addThreads(Plan &P) {
   P.Place.Threads = true;
   P.Parallel = P.Serial / ThreadSpeedup + LaunchCycles;
@@ -182,6 +196,8 @@ Plan PlanSearch::loop(const Choice &C, const Option &O, const Placement &Place,
                         ? std::fmod(Trips, Grain)
                         : (Grain - 1) / 2;
   double Runs = (Trips + 2 * Leftover) / Grain + raggedEdges(C, O, Ctx.Tile);
+  if (Grain > 1 && !AsLlvmWould && mayBeBatch(R, C, O.Rows))
+    Runs *= BatchRisk;
   double Start = unrollsFully(C) ? 0
                                  : LoopStartCycles +
                                        Inner.Tile.Registers * Inner.Tile.Copies;

@@ -21,10 +21,10 @@ class Loop;
 
 namespace weft {
 
-/// The values that sum(Strides[d] * x[d]) takes over the box Bounds.
+/// The values that sum(Strides[d] * x[d]) takes over the hull of Boxes.
 struct StridedRange {
   std::vector<Polynomial> Strides;
-  std::vector<Interval> Bounds;
+  std::vector<std::vector<Interval>> Boxes;
 };
 
 /// What must hold on entry for the graph to mean what the loops mean.
@@ -139,6 +139,7 @@ public:
   bool dependsOn(const Expr &E, unsigned Dim) const;
   Group allTasklets() const;
   std::vector<Memlet *> memletsOf(const Container &Data) const;
+  bool setsErrno() const;
   bool isWritten(const Container &Data) const;
 
   std::string nameOf(Symbol S) const;

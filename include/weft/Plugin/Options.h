@@ -37,7 +37,7 @@ struct Options {
   /// cache=L1,L2,L3 in bytes; zero where the target's own size applies.
   std::array<uint64_t, 3> CacheBytes = {};
   /// budget=N: the isl operations that one nest may take.
-  uint64_t Budget = 3000000;
+  uint64_t Budget = 2000000;
   /// stress=N: take every nest at every size, with a legal schedule picked
   /// pseudo-randomly from N. With 0 the schedule is the usual one.
   std::optional<uint64_t> Stress;

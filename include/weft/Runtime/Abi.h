@@ -45,6 +45,8 @@ enum WeftEvent : int64_t {
 
 /// The least work, in estimated cycles, that pays for one more worker.
 constexpr int64_t WeftCyclesPerWorker = 20000;
+/// The work that a process must have had for threads before it starts any.
+constexpr int64_t WeftCyclesBeforeThreads = 400000;
 
 /// The number of workers that a launch from this thread may use; at least 1.
 int64_t weft_rt_max_workers();
