@@ -122,6 +122,7 @@ TEST_F(Launch, TheSmallestLimitSetsTheWorkers) {
   EXPECT_EQ(runRange(1000, 1, 3).size(), 3U);
   EXPECT_EQ(runRange(1000, 1, 100).size(), 7U);
   EXPECT_EQ(runRange(1000, 250, 7).size(), 4U);
+  runRange(1000, 1, 7, 0, WeftCyclesBeforeThreads);
   EXPECT_EQ(runRange(1000, 1, 7, 0, 2 * WeftCyclesPerWorker).size(), 2U);
   EXPECT_EQ(runRange(1000, 1, 7, 0, 2 * WeftCyclesPerWorker - 1).size(), 1U);
   EXPECT_EQ(runRange(1000, 1, 0, WeftUneven).size(), 1U);
