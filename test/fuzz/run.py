@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Compares Weft with plain clang on the kernels of generate.py.
+
+A program's number decides its kernels, its flags and its thread count. Each
+fault is narrowed to one kernel, which is kept with the commands that show it.
+"""
+
+import argparse
+import json
+import random
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional, Sequence
+
+import generate
+
+INPUTS = Path(__file__).resolve().parent / "Inputs"
+SEEDS_PER_PROGRAM = 100
+
+
+class Fault(Exception):
+    """Weft went wrong; the kernel is given if it is known."""
+
+    def __init__(self, what: str, seed: Optional[int] = None) -> None:
+        super().__init__(what)
+        self.seed = seed
+
+
+@dataclass(frozen=True)
+class Configuration:
+    flags: list[str]
+    weft_flags: list[str]
+    threads: int
+    # If not empty, Weft is given IR that these flags have already optimised.
+    first_pass: list[str]
+
+    @staticmethod
+    def choose(number: int) -> "Configuration":
+        rng = random.Random(number)
+        flags = [rng.choice(["-O1", "-O2", "-O2", "-O3"])]
+        flags += [flag for flag, share in [
+            ("-march=native", 0.6), ("-g", 0.2), ("-fwrapv", 0.15),
+            ("-fno-strict-aliasing", 0.2), ("-fno-math-errno", 0.15),
+        ] if rng.random() < share]
+        weft_flags = []
+        if rng.random() < 0.9:
+            weft_flags.append(f"--weft-stress={number * rng.choice([0, 1, 1])}")
+        if rng.random() < 0.5:
+            weft_flags.append("--weft-cache=1K,4K,16K")
+        first_pass = []
+        if rng.random() < 0.25:
+            first_pass = [rng.choice(["-O1", "-O2"]), "-fno-vectorize",
+                          "-fno-slp-vectorize"]
+        return Configuration(flags, weft_flags, rng.randint(1, 4), first_pass)
+
+
+class Runner:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.folder: Path = options.folder.resolve()
+        self.weft_cc = str(options.weft_cc.resolve())
+        self.commands: list[str] = []
+        self.totals: Counter[str] = Counter()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.trusted(options.clang, "-O2", "-c", str(INPUTS / "harness.c"))
+
+    def execute(self, *command: str) -> "subprocess.CompletedProcess[str]":
+        self.commands.append(shlex.join(command))
+        try:
+            return subprocess.run(
+                command, cwd=self.folder, capture_output=True, text=True,
+                timeout=self.options.timeout, check=False)
+        except subprocess.TimeoutExpired as error:
+            raise Fault(f"{command[0]} took too long") from error
+
+    def trusted(self, *command: str) -> str:
+        """Runs a step in which Weft has no part."""
+        result = self.execute(*command)
+        if result.returncode:
+            sys.exit(f"{self.commands[-1]} failed:\n{result.stderr}")
+        return result.stdout
+
+    def compare(self, seeds: Sequence[int], how: Configuration) -> Counter[str]:
+        """Returns what Weft did, or raises a Fault."""
+        self.commands = []
+        source = "kernels.c"
+        (self.folder / source).write_text(generate.program(seeds))
+        flags = [*how.flags, "-w", f"-I{INPUTS}"]
+        if how.first_pass:
+            self.trusted(self.options.clang, *flags, *how.first_pass, "-S",
+                         "-emit-llvm", source)
+            source = "kernels.ll"
+        flags += [source, "harness.o", "-lm"]
+        build = self.execute(
+            self.weft_cc, *flags, *how.weft_flags, "-o", "weft",
+            "-fverify-intermediate-code", "-Rpass=weft", "-Rpass-missed=weft")
+        if build.returncode:
+            raise Fault("the compiler failed:\n" + build.stderr[-3000:])
+        for line in build.stderr.splitlines():
+            if "a self-check failed" in line:
+                raise Fault(line)
+        self.trusted(self.options.clang, *flags, "-o", "plain")
+        expected = self.trusted("./plain").splitlines()
+        run = self.execute("env", f"OMP_NUM_THREADS={how.threads}",
+                           "WEFT_STATS=stats.json", "./weft")
+        actual = run.stdout.splitlines()
+        for want, got in zip(expected, actual + [f"status {run.returncode}"]):
+            if want != got:
+                raise Fault(f"expected {want}\n but got {got}",
+                            int(want.split()[0]))
+        done = Counter(kernels=len(seeds),
+                       nests=build.stderr.count("loop nest optimised"))
+        stats = self.folder / "stats.json"
+        if stats.exists():
+            counts = json.loads(stats.read_text())
+            for name in ("region_runs", "parallel_runs", "guard_failures"):
+                done[name] = counts[name]
+            stats.unlink()
+        return done
+
+    def check(self, seeds: Sequence[int], how: Configuration) -> None:
+        """Narrows each fault to one kernel, and goes on with the others."""
+        try:
+            self.totals += self.compare(seeds, how)
+        except Fault as fault:
+            if len(seeds) == 1:
+                self.report(seeds, fault)
+                return
+            if fault.seed is None:
+                parts = [seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]]
+            else:
+                parts = [[fault.seed], [s for s in seeds if s != fault.seed]]
+            known = self.totals["faults"]
+            for part in parts:
+                self.check(part, how)
+            if self.totals["faults"] == known:
+                self.report(seeds, fault)
+
+    def report(self, seeds: Sequence[int], fault: Fault) -> None:
+        self.totals["faults"] += 1
+        path = self.folder / f"fault{seeds[0]}.c"
+        notes = [*str(fault).splitlines(), *self.commands]
+        path.write_text("".join(f"// {line}\n" for line in notes) +
+                        generate.program(seeds))
+        print(f"FAULT {path}: {fault}", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for builds and faults")
+    parser.add_argument("--clang", default="clang-22")
+    parser.add_argument("--weft-cc", type=Path,
+                        default=Path("build/bin/weft-cc"))
+    parser.add_argument("--first", type=int, default=1,
+                        help="the number of the first program")
+    parser.add_argument("--programs", type=int, default=10)
+    parser.add_argument("--kernels", type=int, default=20, metavar="N",
+                        choices=range(1, SEEDS_PER_PROGRAM + 1),
+                        help="in each program")
+    parser.add_argument("--timeout", type=float, default=120,
+                        help="seconds for each command")
+    parser.add_argument("--min-nests", type=int, default=0,
+                        help="fail if fewer nests are transformed")
+    options = parser.parse_args()
+
+    runner = Runner(options)
+    for number in range(options.first, options.first + options.programs):
+        start = number * SEEDS_PER_PROGRAM
+        runner.check(range(start, start + options.kernels),
+                     Configuration.choose(number))
+    totals = runner.totals
+    print(", ".join(f"{name} {totals[name]}" for name in (
+        "kernels", "nests", "region_runs", "parallel_runs", "guard_failures",
+        "faults")))
+    return int(totals["faults"] > 0 or totals["nests"] < options.min_nests)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
