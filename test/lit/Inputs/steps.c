@@ -1,4 +1,4 @@
-// For each step, a nest that gains from it. Define the step's name to get it.
+// For each step, a nest that gains from it. A macro selects one.
 
 #if defined(PRIVATIZE)
 void kernel(int n, double *restrict a, double *restrict row) {
@@ -61,6 +61,12 @@ void kernel(double (*restrict out)[8192], const double (*in)[8192]) {
       out[i][j] = in[j][i];
 }
 #elif defined(UNROLL_AND_JAM)
+void kernel(int n, double *restrict a) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      a[i * n + j] = a[(i - 1) * n + j] / a[i * n + j - 1];
+}
+#elif defined(ROWS)
 void kernel(int n, double *restrict a) {
   for (int i = 0; i < n; i++)
     for (int j = 1; j < n; j++)

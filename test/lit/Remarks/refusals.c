@@ -92,6 +92,15 @@ void scatter(int n, double *a, const int *to) {
     a[to[i]] += 1;
 }
 
+// The scatter is to blame, and not the bounds that are loaded.
+// NAME: Name: NonAffineWrite
+// CHECK: .c:[[@LINE+2]]:3: remark: {{.*}}: the address written in 'a' is not an affine
+void scatterRows(int n, double *a, const int *start, const int *to) {
+  for (int i = 0; i < n; i++)
+    for (int k = start[i]; k < start[i + 1]; k++)
+      a[to[k]] = i;
+}
+
 // NAME: Name: NoOutput
 // CHECK: .c:[[@LINE+3]]:3: remark: {{.*}}: it writes no array, and scalars are left to LLVM
 int noOutput(int n, const int *a) {

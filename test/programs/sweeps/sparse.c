@@ -28,6 +28,17 @@ KERNEL void product(int rows, const int *start, const int *column,
 }
 
 KERNEL void accumulate(const Matrix *a, const double *x, double *y) {
+  for (int i = 0; i < a->rows; i++) {
+    double sum = y[i];
+    for (int k = a->start[i]; k < a->start[i + 1]; k++)
+      sum += a->value[k] * x[a->column[k]];
+    y[i] = sum;
+  }
+}
+
+// An empty row writes nothing, so its output could not be saved and restored.
+// It is left alone.
+KERNEL void accumulateInMemory(const Matrix *a, const double *x, double *y) {
   for (int i = 0; i < a->rows; i++)
     for (int k = a->start[i]; k < a->start[i + 1]; k++)
       y[i] += a->value[k] * x[a->column[k]];
@@ -63,6 +74,8 @@ int main(void) {
   RUN(product(0, NULL, NULL, NULL, NULL, NULL));
   a = sparse(n);
   RUN(transposed(&a, doubles(n), doubles(n)));
+  a = sparse(n);
+  RUN(accumulateInMemory(&a, doubles(n), doubles(n)));
 
   a = sparse(n);
   both = doubles(n);

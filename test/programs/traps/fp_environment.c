@@ -62,3 +62,9 @@ int main(void) {
 }
 
 // REQUIRES: x86_64
+
+// The three calls of scale() run on threads, and divide() is left alone.
+// WEFT-OPTIONS: --weft-skip=main
+// WEFT-EXPECT: region_runs == 3 if threads
+// WEFT-EXPECT: guard_failures == 0
+// WEFT-EXPECT: parallel_runs >= 3

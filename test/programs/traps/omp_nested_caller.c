@@ -49,3 +49,10 @@ int main(void) {
 }
 
 // WEFT-FLAGS: -fopenmp
+
+// Only the first call, outside the program's own region, may use threads.
+// WEFT-OPTIONS: --weft-skip=main
+// WEFT-THREADS: own
+// WEFT-EXPECT: region_runs >= 1
+// WEFT-EXPECT: guard_failures == 0
+// WEFT-EXPECT: parallel_runs == 1
