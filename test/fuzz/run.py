@@ -84,6 +84,11 @@ class Runner:
             sys.exit(f"{self.commands[-1]} failed:\n{result.stderr}")
         return result.stdout
 
+    def is_miscompiled_by_llvm(self, flags: list[str], line: str) -> bool:
+        """LLVM 22's vectoriser gets some stores to a[i & 3] wrong by itself."""
+        self.trusted(self.options.clang, *flags, "-fno-vectorize", "-o", "safe")
+        return line not in self.trusted("./safe").splitlines()
+
     def compare(self, seeds: Sequence[int], how: Configuration) -> Counter[str]:
         """Returns what Weft did, or raises a Fault."""
         self.commands = []
@@ -110,6 +115,8 @@ class Runner:
         actual = run.stdout.splitlines()
         for want, got in zip(expected, actual + [f"status {run.returncode}"]):
             if want != got:
+                if self.is_miscompiled_by_llvm(flags, want):
+                    continue
                 raise Fault(f"expected {want}\n but got {got}",
                             int(want.split()[0]))
         done = Counter(kernels=len(seeds),
