@@ -2,10 +2,11 @@
 // larger than a packed block in each dimension.
 //
 // Each order has six harmless calls, three of them large, and two that overlap.
-// WEFT-EXPECT: region_runs == 36 if stress
+// One more large call comes first.
+// WEFT-EXPECT: region_runs == 37 if stress
 // WEFT-EXPECT: guard_failures == 12 if stress
-// WEFT-EXPECT: region_runs >= 18
-// WEFT-EXPECT: parallel_runs >= 18
+// WEFT-EXPECT: region_runs >= 19
+// WEFT-EXPECT: parallel_runs >= 19
 // WEFT-EXPECT: guard_failures == 12
 // WEFT-OPTIONS: --weft-cache=16K,128K,512K
 // WEFT-STRESS: 0 1
@@ -45,6 +46,9 @@ SUPPORT void check(Product *f) {
 }
 
 int main(void) {
+  // This is large enough for the process to start its threads.
+  int n = 301;
+  RUN(ijk(n, n, n, doubles(n * n), doubles(n * n), doubles(n * n)));
   check(ijk);
   check(ikj);
   check(jik);

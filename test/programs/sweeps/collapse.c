@@ -24,7 +24,8 @@ KERNEL void coupledRows(int count, int m, int n, double *a) {
 }
 
 int main(void) {
-  RUN(planes(1, 401, 403, doubles(401 * 403)));
+  // The first call is large enough for the process to start its threads.
+  RUN(planes(1, 1601, 803, doubles(1601 * 803)));
   RUN(planes(3, 211, 403, doubles(3 * 211 * 403)));
   RUN(planes(101, 3, 403, doubles(101 * 3 * 403)));
   RUN(planes(3, 0, 5, NULL));

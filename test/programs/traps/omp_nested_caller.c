@@ -55,4 +55,6 @@ int main(void) {
 // WEFT-THREADS: own
 // WEFT-EXPECT: region_runs >= 1
 // WEFT-EXPECT: guard_failures == 0
-// WEFT-EXPECT: parallel_runs == 1
+// WEFT-EXPECT: parallel_runs <= 1
+// WEFT-STRESS: 0
+// WEFT-EXPECT: parallel_runs == 1 if stress
