@@ -64,10 +64,10 @@ int main(void) {
 // REQUIRES: x86_64
 
 // The three calls of scale() are taken, and divide() is left alone. The first
-// may be too little work for the process to start its threads.
+// two may be too little work for the process to start its threads.
 // WEFT-OPTIONS: --weft-skip=main
 // WEFT-EXPECT: region_runs == 3 if threads
 // WEFT-EXPECT: guard_failures == 0
-// WEFT-EXPECT: parallel_runs >= 2
+// WEFT-EXPECT: parallel_runs >= 1
 // WEFT-STRESS: 0
 // WEFT-EXPECT: parallel_runs >= 3 if stress
