@@ -34,11 +34,22 @@ static bool findOperands(const Tasklet &T, const Expr &E, Contraction &C,
          });
 }
 
+/// Whether a bound of the one piece of \p Domain has a quotient of an iterator.
+static bool dividesIterators(const isl::set &Domain) {
+  isl::basic_set Piece = isl::manage(isl_set_compute_divs(Domain.copy()))
+                             .get_basic_set_list()
+                             .at(0);
+  return any_of(seq(int(countOf(Piece.dim(isl::dim::div)))), [&](int N) {
+    isl::aff Quotient = isl::manage(isl_basic_set_get_div(Piece.get(), N));
+    return isl_aff_involves_dims(Quotient.get(), isl_dim_in, 0,
+                                 rankOf(Domain)) != isl_bool_false;
+  });
+}
+
 /// Boxes, triangles and bands: each bound ties at most two of the dimensions
 /// together, with slope one, and on each side of a pair there is one at most.
 static bool isSimplePolygon(const isl::set &Domain, const Contraction &C) {
-  if (countOf(Domain.n_basic_set()) != 1 ||
-      !Domain.involves_locals().is_false())
+  if (countOf(Domain.n_basic_set()) != 1 || dividesIterators(Domain))
     return false;
   bool IsSimple = true;
   std::map<std::array<int64_t, 3>, unsigned> Sides;

@@ -129,7 +129,9 @@ void CostModel::addAccess(Demand &D, const Memlet &M, const Group &Tasklets,
     return;
   }
 
-  bool IsMasked = T.Mask && Tile.Vector && !M.Data->isTemporary();
+  bool IsMasked = T.Mask &&
+                  varies(Guess.dimensionsOf(*T.Mask), Tile.Vector, T) &&
+                  !M.Data->isTemporary();
   bool ByLane =
       (Across != 0 && Across != 1) || (IsMasked && !Machine.HasMaskedMemory);
   double Moves = ByLane ? Copies * Tile.width() : Registers;

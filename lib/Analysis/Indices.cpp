@@ -430,6 +430,15 @@ Indices::MaybeIndex Indices::stepOf(PHINode &Phi, const Loop &L) {
   return Step;
 }
 
+/// As flang's hidden counter does, or n in while (n--).
+static bool onlyCountsTrips(const PHINode &Phi) {
+  auto IsControl = [&](const User *U) { return U == &Phi || isa<ICmpInst>(U); };
+  return all_of(Phi.users(), [&](const User *U) {
+    return IsControl(U) || (is_contained(Phi.incoming_values(), U) &&
+                            all_of(U->users(), IsControl));
+  });
+}
+
 Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
   struct Induction {
     PHINode *Phi;
@@ -448,7 +457,7 @@ Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
   }
 
   // The user's own counter makes the best iterator: a triangular domain then
-  // has plain subscripts. flang's count of the remaining trips has fewer uses.
+  // has plain subscripts.
   const Induction *Counter = nullptr;
   auto Merit = [](const Induction &X) {
     return std::pair(X.Step.Value == 1, X.Phi->getNumUses());
@@ -458,7 +467,8 @@ Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
     if (X.Start.Base || !Step)
       continue;
     Source.Step = std::max(Source.Step, std::abs(*Step));
-    if (std::abs(*Step) == 1 && affine(X.Start.Value, Entry) &&
+    if ((*Step == 1 || (*Step == -1 && !onlyCountsTrips(*X.Phi))) &&
+        affine(X.Start.Value, Entry) &&
         (!Counter || Merit(X) > Merit(*Counter)))
       Counter = &X;
   }

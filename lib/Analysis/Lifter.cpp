@@ -76,6 +76,7 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget, bool Opaque) {
   Error E = Flow.analyze(Opaque);
   if (!E)
     E = (Opaque ? buildOpaqueTasklet : buildPureTasklets)(*R, FA, Flow, Memory);
+  erase_if(R->Tasklets, [](const auto &T) { return isEmpty(T->Domain); });
   if (!E)
     E = privatizeLocalArrays(*R, FA, Flow);
   if (!E)

@@ -68,9 +68,7 @@ static bool canBeRestored(const Tasklet &T, const Container &Output,
       return false;
     AlwaysWritten |= M->IsWrite && !Flow.facts(M->Origin->getParent()).IsMasked;
   }
-  return AlwaysWritten && !First->Offset.any([](Symbol S) {
-    return S.K == Symbol::Piecewise;
-  }) &&
+  return AlwaysWritten && !First->Offset.hasPiecewise() &&
          is_contained({Polynomial(1), Polynomial(-1)},
                       First->Offset.coefficient({Symbol::Iterator, 0}));
 }

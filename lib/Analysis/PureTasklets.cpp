@@ -478,8 +478,7 @@ Error PureTaskletBuilder::run() {
                   std::to_string(MaxTasklets) + " statements");
   stable_sort(Made, less_first());
   for (auto &[Order, T] : Made)
-    if (!isEmpty(T->Domain))
-      R.Tasklets.push_back(std::move(T));
+    R.Tasklets.push_back(std::move(T));
   return Error::success();
 }
 

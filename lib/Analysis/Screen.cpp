@@ -192,7 +192,14 @@ std::string weft::sourceNameOf(const Value &V) {
   }
   // A pointer that is loaded from an object goes by the object's name.
   if (const auto *Load = dyn_cast<LoadInst>(&V);
-      Load && V.getType()->isPointerTy())
-    return sourceNameOf(*getUnderlyingObject(Load->getPointerOperand()));
+      Load && V.getType()->isPointerTy()) {
+    const Value *Field = Load->getPointerOperand();
+    std::string Object = sourceNameOf(*getUnderlyingObject(Field));
+    StringRef Member = Field->getName().rtrim("0123456789");
+    const auto *GEP = dyn_cast<GetElementPtrInst>(Field);
+    bool IsUsers = GEP && GEP->getSourceElementType()->isStructTy() &&
+                   !Member.empty() && !Member.starts_with("_");
+    return IsUsers && !Object.empty() ? Object + "." + Member.str() : Object;
+  }
   return V.getName().split('.').first.str();
 }

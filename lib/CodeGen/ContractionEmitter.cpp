@@ -444,11 +444,10 @@ void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
     Below.Iterators[C.RowDim] = E.add(TileRows.Begin, 1);
     Along.Width = C.Lanes;
     Along.LaneSteps[C.ColumnDim] = 1;
-    bool IsDense =
-        Tasklets.laneStride(Output, Along) == 1 &&
-        none_of(Output.Subscripts, [](const Polynomial &P) {
-          return P.any([](Symbol S) { return S.K == Symbol::Piecewise; });
-        });
+    bool IsDense = Tasklets.laneStride(Output, Along) == 1 &&
+                   none_of(Output.Subscripts, [](const Polynomial &P) {
+                     return P.hasPiecewise();
+                   });
     Value *HasAllRows =
         B.CreateICmpEQ(length(TileRows), E.constant(C.TileRows));
     Value *HasAllColumns =

@@ -22,18 +22,25 @@ using namespace weft;
 /// Below this, the guard and the set-up would eat the gain.
 static constexpr int64_t FewestCycles = 6000;
 static constexpr int64_t CycleFraction = 32;
-static constexpr int64_t ShortestSum = 4;
+static constexpr int64_t ShortestSum = 4, ShortLoop = 16;
 /// In a smaller triangle, most iterations are left over from the register
 /// tiles.
 static constexpr int64_t TilesInTriangle = 5;
+
+static bool isShort(const SourceLoop &L) {
+  return L.MaxTrips.value_or(INT64_MAX) <= ShortLoop;
+}
 
 /// The share of its bounding box that a domain fills: a half for a triangle, a
 /// sixth for a tetrahedron.
 static double densityOf(const Tasklet &T) {
   double Slopes = 0, Density = 1;
   forEachConstraint(T.Domain, [&](ArrayRef<int64_t> Row) {
-    if (count_if(Row, [](int64_t X) { return X != 0; }) > 1 &&
-        ++Slopes < T.depth())
+    // A short window at an edge takes little away.
+    auto IsLong = [&](unsigned Dim) {
+      return Row[Dim] != 0 && !isShort(*T.Loops[Dim]);
+    };
+    if (count_if(seq(T.depth()), IsLong) > 1 && ++Slopes < T.depth())
       Density /= Slopes + 1;
   });
   return Density;
@@ -151,10 +158,11 @@ Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
     Require(C.SumDim, ShortestSum);
   }
   for (const Scope *Loop : R.Root->loopsAround(*W.Node))
-    if (Loop->Place.grain() > 1)
-      Require(Loop->Rows.at(W.Node->Task->Id).Dim,
-              W.Density < 1 ? TilesInTriangle * Loop->Place.grain()
-                            : int64_t(Loop->Place.Lanes) * Loop->Place.Copies);
+    if (unsigned Dim = Loop->Rows.at(W.Node->Task->Id).Dim;
+        Loop->Place.grain() > 1 && !isShort(*W.Node->Task->Loops[Dim]))
+      Require(Dim, W.Density < 1
+                       ? TilesInTriangle * Loop->Place.grain()
+                       : int64_t(Loop->Place.Lanes) * Loop->Place.Copies);
   return Fits;
 }
 

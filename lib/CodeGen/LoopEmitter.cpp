@@ -323,8 +323,13 @@ void LoopEmitter::emitRange(const AstLoop &L, Span Range, const Position &P) {
            FewTrips;
   });
   bool IsTiled = P.Copies.Count > 1 || P.Lanes.Count > 1;
-  LoopHint Hint = Single.IsLeftover || (IsTiled && !IsShort) ? LoopHint::Final
-                                                             : LoopHint::None;
+  // LLVM 22's vectoriser gets stores such as a[i & 3] wrong.
+  bool WrapsAround = any_of(S.tasklets(), [](const Tasklet *T) {
+    return !T->Opaque && T->write().Offset.hasPiecewise();
+  });
+  LoopHint Hint = Single.IsLeftover || WrapsAround || (IsTiled && !IsShort)
+                      ? LoopHint::Final
+                      : LoopHint::None;
   withPromotion(L, Range, Single, [&] {
     E.forRange(Range.Begin, Range.End, E.constant(L.Step), Hint,
                [&](Value *Iterator) { emitIteration(L, Iterator, Single); });

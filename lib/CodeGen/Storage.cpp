@@ -15,15 +15,6 @@ using namespace weft;
 static constexpr int64_t MaxStackBytes = 4096;
 static constexpr int64_t PartAlignment = 64;
 
-static std::optional<int64_t> constantExtent(const isl::set &Elements,
-                                             unsigned Dim) {
-  std::optional<int64_t> Min = asInteger(Elements.dim_min_val(int(Dim)));
-  std::optional<int64_t> Max = asInteger(Elements.dim_max_val(int(Dim)));
-  if (!Min || !Max || *Max - *Min >= MaxStackBytes)
-    return std::nullopt;
-  return *Max - *Min + 1;
-}
-
 static TemporaryLayout layOut(const Region &R, const Container &Data,
                               ArrayRef<Memlet *> Uses) {
   TemporaryLayout Layout{&Data, nullptr, {}, {}, 1, false, 1};
@@ -56,7 +47,7 @@ static TemporaryLayout layOut(const Region &R, const Container &Data,
   for (unsigned Dim : Layout.Kept) {
     std::optional<int64_t> Extent = constantExtent(Elements, Dim);
     if (Layout.StackElements && Extent &&
-        *Layout.StackElements * *Extent <= Limit)
+        *Extent <= Limit / *Layout.StackElements)
       *Layout.StackElements *= *Extent;
     else
       Layout.StackElements.reset();

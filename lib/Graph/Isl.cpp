@@ -71,6 +71,10 @@ std::optional<int64_t> weft::asInteger(const isl::val &V) {
   return V.get_num_si();
 }
 
+std::optional<int64_t> weft::constantExtent(const isl::set &S, unsigned Dim) {
+  return asInteger(S.dim_max_val(int(Dim)).sub(S.dim_min_val(int(Dim))).add(1));
+}
+
 static std::string take(char *Text) {
   std::string Result = Text ? Text : "";
   std::free(Text);

@@ -70,6 +70,10 @@ bool Polynomial::varies() const {
   return any([](Symbol S) { return S.varies(); });
 }
 
+bool Polynomial::hasPiecewise() const {
+  return any([](Symbol S) { return S.K == Symbol::Piecewise; });
+}
+
 bool Polynomial::fitsIn(unsigned Bits) const {
   return all_of(Terms, [&](const auto &T) {
     return std::abs(T.second) < (int64_t(1) << Bits);

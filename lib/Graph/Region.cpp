@@ -17,8 +17,8 @@ Symbol Region::parameter(Value *V) {
   return {Symbol::Parameter, unsigned(find(Inputs, V) - Inputs.begin())};
 }
 
-Symbol Region::piecewise(isl::pw_aff Value) {
-  Piecewise.push_back(std::move(Value));
+Symbol Region::piecewise(const isl::pw_aff &Value) {
+  Piecewise.push_back(Value);
   return {Symbol::Piecewise, unsigned(Piecewise.size() - 1)};
 }
 

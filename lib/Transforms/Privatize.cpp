@@ -126,10 +126,16 @@ void weft::privatizeArrays(Region &R) {
         continue;
       const Scope &Leaf = R.Root->nodeOf(*R.memletsOf(C).front()->Owner);
       const Scope &Loop = *R.Root->loopsAround(Leaf)[Depth - 1];
-      if (all_of(Deps.liveAt(Loop).carriedBy(Loop.Rows).Edges,
-                 [&](const Dependence *D) {
-                   return Candidates.lookup(&D->Data) >= Depth;
-                 }))
+      // Nor does it pay in a loop that only repeats the same work.
+      bool Advances = any_of(Loop.tasklets(), [&](const Tasklet *T) {
+        return any_of(T->Memlets, [&](const Memlet *M) {
+          return !M->Data->isTemporary() && R.dependsOn(*M, Depth - 1);
+        });
+      });
+      if (Advances && all_of(Deps.liveAt(Loop).carriedBy(Loop.Rows).Edges,
+                             [&](const Dependence *D) {
+                               return Candidates.lookup(&D->Data) >= Depth;
+                             }))
         Chosen.emplace_back(&C, Depth);
     }
   }

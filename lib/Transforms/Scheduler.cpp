@@ -190,8 +190,13 @@ static Error explainNoGain(const Schedule &S) {
                isSumStep(*cast<Instruction>(D.Sink.Value->Origin)) &&
                !isReorderableReduction(D.Sink) &&
                !S.R.dependsOn(D.Sink.write(), D.Sink.depth() - 1);
+  // The lifter makes up these names where the IR has none.
+  StringRef Stem = StringRef(D.Data.Name).split('.').first;
+  std::string Subject = Stem == "tmp"     ? "a scalar"
+                        : Stem == "array" ? "an array"
+                                          : "'" + D.Data.Name + "'";
   return make_error<Refusal>(IsSum ? Reason::OrderedSum : Reason::Recurrence,
-                             D.Sink.Location, "'" + D.Data.Name + "'");
+                             D.Sink.Location, Subject);
 }
 
 /// Whether a deepest tasklet reads an array that may also be an output.
@@ -216,6 +221,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   }
   // 1. Normalise, so that spellings of one computation look alike.
   undoScalarPromotion(R);
+  if (Opts.Allowed.contains(Step::Contract))
+    undoBlocking(R);
   if (Opts.Allowed.contains(Step::Privatize))
     privatizeArrays(R);
   Schedule S(R);

@@ -10,7 +10,8 @@
 //   c[i][j] = alpha * sum;          c[i][j] = alpha * c[i][j];
 //
 // Both spellings then get the same schedule, and the sums need no storage of
-// their own. Code generation keeps them in registers again.
+// their own. Code generation keeps them in registers again. A local array of
+// sums that is copied out element by element goes the same way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,64 +20,101 @@
 using namespace llvm;
 using namespace weft;
 
-/// Whether the element that \p Last writes is unused from the first write of
-/// the scalar until then.
-static bool isFreeToBorrow(const Region &R, ArrayRef<Memlet *> Uses,
-                           const Tasklet &Last) {
-  unsigned Depth = Last.depth();
-  const Memlet &Output = Last.write();
-  for (const Memlet *M : R.memletsOf(*Output.Data)) {
-    const Tasklet &T = *M->Owner;
-    if (M == &Output || T.Id > Last.Id || commonDepth(T, Last) < Depth)
+/// Whether \p Last reads one element of \p Data for each of its
+/// instances, so that the elements can be named after those.
+static bool takesEachElement(const Tasklet &Last, const Container &Data) {
+  for (const Memlet *M : Last.Memlets) {
+    if (M->Data != &Data)
       continue;
-    isl::set Touched = withEqualPrefix(conflicts(*M, Output), Depth).range();
-    for (const Memlet *Use : Uses) {
-      const Tasklet &Writer = *Use->Owner;
-      if (Use->IsWrite &&
-          (Writer.Id < T.Id || commonDepth(Writer, T) > Depth) &&
-          !isEmpty(Touched.intersect(withRank(Writer.Domain, Depth))))
-        return false;
-    }
+    if (M->IsWrite || M->Subscripts.size() != Last.depth() ||
+        any_of(enumerate(M->Subscripts), [](const auto &Subscript) {
+          return Subscript.value() != Polynomial::iterator(Subscript.index());
+        }))
+      return false;
   }
   return true;
 }
 
-static bool canLiveInOutput(const Region &R, const Container &Scalar,
+/// Whether the elements that \p Last writes are unused from the first write of
+/// the temporary until then.
+static bool isFreeToBorrow(const Region &R, ArrayRef<Memlet *> Uses,
+                           const Tasklet &Last) {
+  unsigned Depth = Uses.front()->Data->PrivateDepth;
+  const Memlet &Output = Last.write();
+  for (const Memlet *M : R.memletsOf(*Output.Data)) {
+    const Tasklet &T = *M->Owner;
+    if (M == &Output || commonDepth(T, Last) < Depth ||
+        (T.Id > Last.Id && commonDepth(T, Last) == Depth))
+      continue;
+    // From instances of T to the temporary's elements whose place they touch.
+    isl::map Touched = withEqualPrefix(conflicts(*M, Output), Depth);
+    for (const Memlet *Use : Uses)
+      if (Use->IsWrite &&
+          !isEmpty(inSourceOrder(Use->Relation.apply_range(Touched.reverse()),
+                                 *Use->Owner, T)))
+        return false;
+  }
+  return true;
+}
+
+/// An output that several iterations write would tie them together, unless each
+/// starts from it anyway.
+static bool addsNoOrder(ArrayRef<Memlet *> Uses, const Memlet &Output) {
+  const Expr &Start = *Uses.front()->Owner->Value;
+  unsigned Depth = Uses.front()->Data->PrivateDepth;
+  if (Start.K != Expr::Read || Start.Source->Data != Output.Data)
+    Depth = 0;
+  isl::map Pairs = withEqualPrefix(conflicts(Output, Output), Depth);
+  return Pairs.is_subset(withEqualPrefix(Pairs, Output.Owner->depth()))
+      .is_true();
+}
+
+static bool canLiveInOutput(const Region &R, const Container &Data,
                             ArrayRef<Memlet *> Uses) {
   const Tasklet &Last = *Uses.back()->Owner;
   const Memlet &Output = Last.write();
-  unsigned Depth = Scalar.PrivateDepth;
-  return Depth > 0 && Last.depth() == Depth &&
-         Uses.front()->Subscripts.size() == Depth &&
-         !Output.Data->isTemporary() && Output.Data->Twins.empty() &&
-         Output.Ty == Uses.front()->Ty &&
-         any_of(Uses,
-                [&](const Memlet *M) {
-                  return M->IsWrite && M->Owner->depth() > Depth;
-                }) &&
-         all_of(Uses,
-                [&](const Memlet *M) {
-                  return !M->Owner->Mask && withRank(M->Owner->Domain, Depth)
-                                                .is_subset(Last.Domain)
-                                                .is_true();
-                }) &&
+  auto Accumulates = [&](const Memlet *M) {
+    return M->IsWrite && M->Owner->depth() > Last.depth();
+  };
+  auto IsCopiedOut = [&](const Memlet *M) {
+    return !M->Owner->Mask && M->Ty == Output.Ty &&
+           (M->Owner == &Last ||
+            commonDepth(*M->Owner, Last) == Data.PrivateDepth) &&
+           M->Relation.range().is_subset(Last.Domain).is_true();
+  };
+  // A piecewise symbol cannot follow a change of iterators.
+  bool CanBeRenamed =
+      Last.depth() == Data.PrivateDepth || !Output.Offset.hasPiecewise();
+  return Data.PrivateDepth > 0 && takesEachElement(Last, Data) &&
+         CanBeRenamed && !Output.Data->isTemporary() &&
+         Output.Data->Twins.empty() && any_of(Uses, Accumulates) &&
+         all_of(Uses, IsCopiedOut) && addsNoOrder(Uses, Output) &&
          isFreeToBorrow(R, Uses, Last);
 }
 
+/// \p P, which is linear, with each iterator replaced by its entry in \p
+/// Values.
+static Polynomial renamed(const Polynomial &P, ArrayRef<Polynomial> Values) {
+  Polynomial Result = P;
+  for (auto [Dim, Value] : enumerate(Values)) {
+    Symbol Iterator{Symbol::Iterator, unsigned(Dim)};
+    Result = Result + P.coefficient(Iterator) * (Value - Iterator);
+  }
+  return Result;
+}
+
 void weft::undoScalarPromotion(Region &R) {
-  for (Container &Scalar : R.Containers) {
-    std::vector<Memlet *> Uses = R.memletsOf(Scalar);
-    if (!Scalar.isTemporary() || Uses.empty() ||
-        !canLiveInOutput(R, Scalar, Uses))
+  for (Container &Data : R.Containers) {
+    std::vector<Memlet *> Uses = R.memletsOf(Data);
+    if (!Data.isTemporary() || Uses.empty() || !canLiveInOutput(R, Data, Uses))
       continue;
     const Memlet &Output = Uses.back()->Owner->write();
-    // An output that several iterations write would tie them together.
-    if (!Output.Relation.is_injective().is_true())
-      continue;
     for (Memlet *M : Uses) {
+      std::vector<Polynomial> Element = std::exchange(M->Subscripts, {});
+      for (const Polynomial &Subscript : Output.Subscripts)
+        M->Subscripts.push_back(renamed(Subscript, Element));
+      M->Offset = renamed(Output.Offset, Element);
       M->Data = Output.Data;
-      M->Offset = Output.Offset;
-      M->Subscripts = Output.Subscripts;
       M->Alignment = Output.Alignment;
       R.updateRelation(*M);
     }

@@ -21,8 +21,8 @@ namespace weft {
 class Dependence {
 public:
   Dependence(const Tasklet &Source, const Tasklet &Sink, const Container &Data,
-             isl::map Pairs)
-      : Source(Source), Sink(Sink), Data(Data), Pairs(std::move(Pairs)) {}
+             const isl::map &Pairs)
+      : Source(Source), Sink(Sink), Data(Data), Pairs(Pairs) {}
 
   /// The pairs, by where a loop would put the sink. Null stands for none.
   struct Split {

@@ -60,6 +60,8 @@ isl::aff dimensionOf(const isl::space &Space, unsigned Dim);
 /// Restricts \p M to pairs that agree in their first \p Count dimensions.
 isl::map withEqualPrefix(isl::map M, unsigned Count);
 std::optional<int64_t> asInteger(const isl::val &V);
+/// The length of the range of \p Dim over all parameters, if it has one.
+std::optional<int64_t> constantExtent(const isl::set &S, unsigned Dim);
 
 std::string toString(const isl::set &S);
 std::string toString(const isl::map &M);

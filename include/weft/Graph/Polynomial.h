@@ -75,6 +75,7 @@ public:
   int64_t constantTerm() const;
   bool any(llvm::function_ref<bool(Symbol)> Test) const;
   bool varies() const;
+  bool hasPiecewise() const;
   /// Whether every coefficient's magnitude is below 2^Bits.
   bool fitsIn(unsigned Bits) const;
   /// No term multiplies two varying symbols.

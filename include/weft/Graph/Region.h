@@ -109,7 +109,7 @@ public:
   } Estimate;
 
   Symbol parameter(llvm::Value *V);
-  Symbol piecewise(isl::pw_aff Value);
+  Symbol piecewise(const isl::pw_aff &Value);
   Expr &createExpr(Expr::Kind K, llvm::Type *Ty);
   /// Appends a memlet to \p T.
   Memlet &createMemlet(Tasklet &T, Container &Data, bool IsWrite,

@@ -19,8 +19,9 @@
 
 namespace weft {
 
-// These two change the dataflow, so they come before dependences are used.
+// These change the dataflow, so they come before dependences are used.
 void undoScalarPromotion(Region &R);
+void undoBlocking(Region &R);
 void privatizeArrays(Region &R);
 
 /// A region whose dataflow is final, and whose scopes the steps rewrite.
