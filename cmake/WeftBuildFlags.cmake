@@ -14,6 +14,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -fno-exceptions)
+# libstdc++ 12 trips this warning inside its own std::stable_sort.
+add_compile_options(-Wno-deprecated-declarations)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 
 # With no build type: optimised, with assertions, without debug information.

@@ -44,6 +44,9 @@ static bool defaultsToSerial(const Invocation &Request,
 static void addPlugin(const Invocation &Request, const Toolchain &Tools,
                       Arguments &Command) {
   Command.push_back("-fpass-plugin=" + getPlugin(Tools));
+  // Without -g, remarks have only the IR's names for the user's variables.
+  if (Request.WantsNames && !Tools.IsFlang)
+    Command.emplace_back("-fno-discard-value-names");
   Arguments Options = Request.PluginOptions;
   if (defaultsToSerial(Request, Tools))
     Options.emplace_back("target=serial");

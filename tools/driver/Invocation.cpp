@@ -104,6 +104,8 @@ static void noteFlag(std::string_view Arg, Invocation &Result) {
     Result.HasNarrowPointers = Arg != "-m64";
   else if (isOneOf(Arg, {"-flto", "-fno-lto"}) || startsWith(Arg, "-flto="))
     Result.UsesLto = Arg != "-fno-lto";
+  else if (startsWith(Arg, "-Rpass"))
+    Result.WantsNames |= Arg.find("weft") != std::string::npos;
   else if (Arg == "--version")
     Result.ShowVersion = true;
   else if (consumePrefix(Arg, "--target="))

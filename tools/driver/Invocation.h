@@ -40,6 +40,8 @@ struct Invocation {
   bool IsRelocatable = false;
   bool IsFreestanding = false;
   bool UsesLto = false;
+  /// Some -Rpass flag names Weft.
+  bool WantsNames = false;
   /// -m32 or -mx32.
   bool HasNarrowPointers = false;
   /// The values of --target, -fuse-ld and --ld-path, or empty.
