@@ -114,7 +114,7 @@ Error MemoryAccesses::finish() {
         Call && Call->getCalledOperand()->getName() == "__errno_location")
       return refuse(Reason::UnsupportedOperation, Users.front(),
                     "using errno inside a loop");
-    std::vector<FlatAccess> Flat;
+    SmallVector<FlatAccess> Flat;
     for (const Instruction *I : Users)
       Flat.push_back({Accesses[I].Offset, Flow.facts(I->getParent()).Domain,
                       Flow.loopsAround(I->getParent())});

@@ -47,7 +47,7 @@ static Error applyLoop(Schedule &S, Schedule::Slot &Node, const Plan &P) {
 }
 
 static Error applySplit(Schedule &S, Schedule::Slot &Node, const Plan &P) {
-  std::vector<Group> Parts;
+  SmallVector<Group> Parts;
   for (const Plan *Part : P.Parts)
     Parts.push_back(Part->For->Tasklets);
   if (Error E = S.distribute(Node, Parts))
