@@ -35,12 +35,15 @@ TEST_F(Team, WorkersKeepTheirThreadsAndTheCallerIsFirst) {
 }
 
 TEST_F(Team, TasksGetOneWorker) {
-  for (int64_t Workers : {1, 3})
-    onEachWorker(Workers, [](int64_t) {
-      EXPECT_EQ(countWorkers(), 1);
-      EXPECT_EQ(weft_rt_max_workers(), 1);
-    });
+  onEachWorker(3, [](int64_t) {
+    EXPECT_EQ(countWorkers(), 1);
+    EXPECT_EQ(weft_rt_max_workers(), 1);
+  });
   EXPECT_EQ(countWorkers(), Threads);
+}
+
+TEST_F(Team, ALaunchLimitedToOneWorkerLeavesTheOthersToItsTask) {
+  onEachWorker(1, [](int64_t) { EXPECT_EQ(countWorkers(), Threads); });
 }
 
 TEST_F(Team, ErrnoIsUnchanged) {
