@@ -7,6 +7,7 @@
 #include "weft/Analysis/Sizes.h"
 
 #include "llvm/ADT/STLExtras.h"
+
 #include "isl/constraint.h"
 
 #include <cmath>

@@ -81,6 +81,9 @@ CallInst *weft::emitOutlinedCall(Emitter &E, const Twine &Name, Type *Result,
   auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
   Function *F =
       createFunction(*Draft, FunctionType::get(Result, Types, false), "");
+  // Callers come before their tasks, as SpecializeKernelsPass expects.
+  F->removeFromParent();
+  E.module().getFunctionList().insert(Draft->getIterator(), F);
   F->takeName(Draft);
   F->setSubprogram(Draft->getSubprogram());
   F->splice(F->end(), Draft);
