@@ -44,13 +44,22 @@ static std::array<uint64_t, 3> hostCaches(const Function &F) {
 }
 
 MachineModel MachineModel::of(const Function &F, const TargetTransformInfo &TTI,
-                              const std::array<uint64_t, 3> &GivenCaches) {
+                              const std::array<uint64_t, 3> &GivenCaches,
+                              bool CanTestCpu) {
   MachineModel M;
   M.VectorBytes =
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8;
   M.WidestVectorBytes = M.VectorBytes;
   if (hasFeature(F, "+avx512f") && !F.hasFnAttribute("prefer-vector-width"))
     M.WidestVectorBytes = 64;
+  // Many makefiles name no CPU. AVX2 without FMA is twice as fast as SSE2, and
+  // rounds alike.
+  M.WidestNeedsAvx2 =
+      CanTestCpu && M.VectorBytes == 16 &&
+      F.getFnAttribute("target-cpu").getValueAsString() == "x86-64" &&
+      !hasFeature(F, "-avx2") && !F.hasFnAttribute("prefer-vector-width");
+  if (M.WidestNeedsAvx2)
+    M.WidestVectorBytes = 32;
   M.VectorRegisters = std::max(
       TTI.getNumberOfRegisters(TTI.getRegisterClassForType(/*Vector=*/true)),
       8U);

@@ -47,15 +47,17 @@ Expected<Lowering> Lowering::prepare(Region &R) {
   return Lowering(std::move(Parts));
 }
 
-/// How wide a vector the back end may keep in one register.
-static void setVectorWidth(Function &Kernel, const Region &R,
-                           const MachineModel &Machine) {
-  unsigned Bytes = Machine.VectorBytes;
-  R.Root->forEach([&](const Scope &S) {
-    if (S.K == Scope::Library)
-      Bytes = Machine.WidestVectorBytes;
-  });
+/// Lets the back end use the registers that the plan counts on.
+static void setVectorWidth(Function &Kernel, const MachineModel &Machine,
+                           bool UsesWidest) {
+  unsigned Bytes = UsesWidest ? Machine.WidestVectorBytes : Machine.VectorBytes;
   Kernel.addFnAttr("min-legal-vector-width", std::to_string(8 * Bytes));
+  if (!UsesWidest || !Machine.WidestNeedsAvx2)
+    return;
+  StringRef Features =
+      Kernel.getFnAttribute("target-features").getValueAsString();
+  Kernel.addFnAttr("target-features",
+                   (Features + (Features.empty() ? "" : ",") + "+avx2").str());
 }
 
 static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
@@ -164,9 +166,17 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   E.B.CreateCondBr(IsWorthIt, Attempt, Original);
 
   E.B.SetInsertPoint(Attempt);
+  bool UsesWidest = !Parts->Loops.Contractions.empty();
+  if (UsesWidest && Machine.WidestNeedsAvx2) {
+    Attempt = E.createBlock("weft.has.avx2");
+    E.B.CreateCondBr(
+        E.B.CreateIsNotNull(E.call("weft_rt_has_avx2", E.B.getInt64Ty())),
+        Attempt, Original);
+    E.B.SetInsertPoint(Attempt);
+  }
   Value *Ran =
       emitOutlinedCall(E, R.SymbolName + ".weft", E.B.getInt1Ty(), [&] {
-        setVectorWidth(E.function(), R, Machine);
+        setVectorWidth(E.function(), Machine, UsesWidest);
         emitKernel(E, Parts->Checks, Parts->Loops, Opts);
       });
   E.B.CreateCondBr(Ran, Done, Original);

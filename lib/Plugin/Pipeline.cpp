@@ -119,8 +119,8 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
     return verifyRegion(R);
 
   // 2. Normalise and schedule.
-  MachineModel Machine =
-      MachineModel::of(F, FAM.getResult<TargetIRAnalysis>(F), Own->CacheBytes);
+  MachineModel Machine = MachineModel::of(F, FAM.getResult<TargetIRAnalysis>(F),
+                                          Own->CacheBytes, Own->UseRuntime);
   SchedulerOptions Search{Own->Steps & Given.Steps, Own->Stress};
   if (!Own->UseRuntime)
     Search.Allowed.erase(Step::Parallelize);

@@ -1,8 +1,8 @@
 # The runtime needs only the C library: a C program must be able to link it.
 
 add_library(WeftRuntimeObjects OBJECT
-  CpuCount.cpp Device.cpp Launch.cpp Partition.cpp Process.cpp Statistics.cpp
-  Team.cpp Workspace.cpp)
+  CpuCount.cpp CpuFeatures.cpp Device.cpp Launch.cpp Partition.cpp Process.cpp
+  Statistics.cpp Team.cpp Workspace.cpp)
 add_library(weft_rt SHARED OpenMPDynamic.cpp)
 add_library(weft_rt_static STATIC OpenMPStatic.cpp)
 

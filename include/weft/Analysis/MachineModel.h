@@ -23,6 +23,8 @@ struct MachineModel {
   unsigned VectorBytes = 16;
   /// The width for code that is bound by arithmetic.
   unsigned WidestVectorBytes = 16;
+  /// That width is beyond the target, and needs a test for AVX2 at run time.
+  bool WidestNeedsAvx2 = false;
   unsigned VectorRegisters = 16;
   unsigned LineBytes = 64;
   bool HasFma = false;
@@ -32,7 +34,8 @@ struct MachineModel {
   /// A nonzero entry of \p GivenCaches overrides the target's.
   static MachineModel of(const llvm::Function &F,
                          const llvm::TargetTransformInfo &TTI,
-                         const std::array<uint64_t, 3> &GivenCaches);
+                         const std::array<uint64_t, 3> &GivenCaches,
+                         bool CanTestCpu);
 };
 
 } // namespace weft

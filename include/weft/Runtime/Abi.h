@@ -72,6 +72,9 @@ void weft_rt_copy(void *To, const void *From, int64_t Bytes,
 void *weft_rt_acquire(int64_t Bytes);
 void weft_rt_release(void *Workspace);
 
+/// Whether the processor and the operating system support AVX2.
+int64_t weft_rt_has_avx2();
+
 /// Counts a WeftEvent for WEFT_STATS.
 void weft_rt_count(int64_t Event);
 }
