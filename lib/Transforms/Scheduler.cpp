@@ -22,6 +22,9 @@ static constexpr double FewestCycles = 5000;
 /// LLVM's own overlap check sends a call whose output is also its input to
 /// scalar code. This is that loss, weighted by how often it happens.
 static constexpr double InPlacePenalty = 1.3;
+/// The original is costed after splitting, yet LLVM cannot vectorise it
+/// unsplit.
+static constexpr double UnsplitPenalty = 2;
 /// A map at least this long keeps any number of threads busy.
 static constexpr int64_t LongMap = 256;
 
@@ -225,6 +228,7 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     undoBlocking(R);
   if (Opts.Allowed.contains(Step::Privatize))
     privatizeArrays(R);
+  bool WasSplit = Opts.Allowed.contains(Step::Vectorize) && splitAtPivots(R);
   Schedule S(R);
   if (R.Isl.hasFailed())
     return refuseAfterFailure(R.Isl);
@@ -235,6 +239,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   const Choice &Source = Space.sourceOrder();
   double Original =
       PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
+  if (WasSplit)
+    Original *= UnsplitPenalty;
   if (mayRunInPlace(R))
     Original *= InPlacePenalty;
   if (Original < FewestCycles && !Opts.Stress)

@@ -23,6 +23,8 @@ namespace weft {
 void undoScalarPromotion(Region &R);
 void undoBlocking(Region &R);
 void privatizeArrays(Region &R);
+/// Returns whether any loop was split.
+bool splitAtPivots(Region &R);
 
 /// A region whose dataflow is final, and whose scopes the steps rewrite.
 class Schedule {
