@@ -125,11 +125,11 @@ static double guessStride(const Region &R, const Memlet &M, unsigned Dim,
 Sizes::Sizes(const Region &R) {
   size_t Walking = 1;
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
-    Walking = std::max<size_t>(
-        Walking, count_if(seq(T->depth()), [&](unsigned Dim) {
-          return !isTimeLoop(R, *T, Dim) &&
-                 T->Loops[Dim]->MaxTrips.value_or(INT64_MAX) > ShortLoop;
-        }));
+    Walking =
+        std::max<size_t>(Walking, count_if(seq(T->depth()), [&](unsigned Dim) {
+                           return !isTimeLoop(R, *T, Dim) &&
+                                  !T->Loops[Dim]->runsAtMost(ShortLoop);
+                         }));
   double Large = LargeSizes[std::min(Walking, LargeSizes.size() - 1)];
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();

@@ -15,6 +15,9 @@ namespace weft {
 
 using Values = llvm::SmallVector<llvm::Value *, 6>;
 
+/// Generated code counts estimated work in this many parts of a cycle.
+inline constexpr int64_t CycleFraction = 32;
+
 enum class LoopHint : uint8_t {
   /// LLVM may vectorise and unroll the loop.
   None,

@@ -21,15 +21,12 @@ using namespace weft;
 
 /// Below this, the guard and the set-up would eat the gain.
 static constexpr int64_t FewestCycles = 6000;
-static constexpr int64_t CycleFraction = 32;
 static constexpr int64_t ShortestSum = 4, ShortLoop = 16;
 /// In a smaller triangle, most iterations are left over from the register
 /// tiles.
 static constexpr int64_t TilesInTriangle = 5;
 
-static bool isShort(const SourceLoop &L) {
-  return L.MaxTrips.value_or(INT64_MAX) <= ShortLoop;
-}
+static bool isShort(const SourceLoop &L) { return L.runsAtMost(ShortLoop); }
 
 /// The share of its bounding box that a domain fills: a half for a triangle, a
 /// sixth for a tetrahedron.

@@ -210,10 +210,12 @@ Site LoopEmitter::siteOf(const AstCall &Call, const Position &P,
   return At;
 }
 
-static bool isLinearIn(const AstCall &Call, unsigned Depth) {
-  return all_of(Call.Arguments, [&](const isl::ast_expr &X) {
-    return slopeOf(X, Depth).has_value();
-  });
+bool LoopEmitter::runsLaneByLane(const AstCall &Call, const Position &P) const {
+  auto IsLinear = [&](const isl::ast_expr &X) {
+    return slopeOf(X, P.Lanes.Depth).has_value();
+  };
+  return P.Lanes.Count > 1 && !(Tasklets.canWiden(*Call.Node->Task) &&
+                                all_of(Call.Arguments, IsLinear));
 }
 
 void LoopEmitter::emitCall(const AstCall &Call, const Position &P) {
@@ -222,8 +224,7 @@ void LoopEmitter::emitCall(const AstCall &Call, const Position &P) {
     return launchContraction(Call, P);
   if (T.Opaque)
     return Opaque.emit(T, argumentsOf(Call, P.Iterators));
-  if (P.Lanes.Count > 1 &&
-      !(Tasklets.canWiden(T) && isLinearIn(Call, P.Lanes.Depth)))
+  if (runsLaneByLane(Call, P))
     return oneByOne(&Position::Lanes, P,
                     [&](const Position &One) { emitCall(Call, One); });
   for (unsigned Copy : seq(P.Copies.Count))
@@ -319,8 +320,7 @@ void LoopEmitter::emitRange(const AstLoop &L, Span Range, const Position &P) {
   Position Single = P;
   Single.IsLeftover |= Place.grain() > 1;
   bool IsShort = all_of(S.tasklets(), [&](const Tasklet *T) {
-    return T->Loops[S.Rows.at(T->Id).Dim]->MaxTrips.value_or(INT64_MAX) <=
-           FewTrips;
+    return T->Loops[S.Rows.at(T->Id).Dim]->runsAtMost(FewTrips);
   });
   bool IsTiled = P.Copies.Count > 1 || P.Lanes.Count > 1;
   // LLVM 22's vectoriser gets stores such as a[i & 3] wrong.
@@ -367,9 +367,7 @@ void LoopEmitter::withPromotion(const AstLoop &L, Span Range, const Position &P,
       return Loop();
     const AstCall &Call = Calls.emplace_back(N);
     const Tasklet &T = *Call.Node->Task;
-    if (Call.Node->K == Scope::Library || T.Opaque ||
-        (P.Lanes.Count > 1 &&
-         !(Tasklets.canWiden(T) && isLinearIn(Call, P.Lanes.Depth))))
+    if (Call.Node->K == Scope::Library || T.Opaque || runsLaneByLane(Call, P))
       return Loop();
   }
   SmallVector<std::pair<const AstCall *, ArrayRef<const Memlet *>>> Outputs;

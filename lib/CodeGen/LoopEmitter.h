@@ -72,6 +72,7 @@ private:
   Span boundsOf(const AstLoop &L, llvm::ArrayRef<llvm::Value *> Iterators);
   Values argumentsOf(const AstCall &Call,
                      llvm::ArrayRef<llvm::Value *> Iterators);
+  bool runsLaneByLane(const AstCall &Call, const Position &P) const;
   Site siteOf(const AstCall &Call, const Position &P, unsigned Copy);
 
   void launchLoop(const AstLoop &L, Span Range, const Position &P);

@@ -15,7 +15,6 @@
 using namespace llvm;
 using namespace weft;
 
-static constexpr int64_t CycleFraction = 32;
 /// With fewer iterations for each worker, a map leaves the threads to the
 /// contractions inside it.
 static constexpr int64_t IterationsPerWorker = 4;

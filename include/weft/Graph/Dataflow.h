@@ -107,6 +107,10 @@ struct SourceLoop {
   /// An upper bound, if one is constant.
   std::optional<int64_t> MaxTrips;
   std::string Name;
+
+  bool runsAtMost(int64_t Trips) const {
+    return MaxTrips && *MaxTrips <= Trips;
+  }
 };
 
 /// The body of a loop, kept as the IR it is.
