@@ -66,6 +66,7 @@ build_programs() {
     queue "gpu/streams-$real" "$root/bench/gpu/streams.c" "-DREAL=$real" --weft-reassociate
     queue "gpu/gemm-$real" "$root/bench/gpu/gemm.c" "-DREAL=$real"
   done
+  queue gpu/sparse "$root/bench/gpu/sparse.c" --weft-reassociate
   wait
   [[ ! -e $scratch/failed ]] || die "cannot build $(paste -sd ' ' "$scratch/failed")"
   [[ -d $stage/weft ]] || die "no source matches '$only'"

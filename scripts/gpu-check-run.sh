@@ -96,16 +96,17 @@ measure_peer() {
   fi >>"$scratch/details"
 }
 
-# Usage: report_rate NAME UNIT TARGET
+# Usage: report_rate NAME UNIT [TARGET]
 report_rate() {
-  say '%s\n' "$(awk -v name="$1" -v unit="$2" -v target="$3" -v verdict="$verdict" \
+  say '%s\n' "$(awk -v name="$1" -v unit="$2" -v target="${3:-}" -v verdict="$verdict" \
     -v launches="$launches" -v weft="$(rate_of weft)" -v peer="$peer" 'BEGIN {
     ratio = "-"
     if (verdict == "ok" && launches == 0)
       note = "ran on the host"
     else if (verdict == "ok" && peer > 0) {
       ratio = sprintf("%d%%", 100 * weft / peer)
-      note = (100 * weft / peer >= target ? "meets " : "below ") target "%"
+      if (target != "")
+        note = (100 * weft / peer >= target ? "meets " : "below ") target "%"
     }
     printf "%-14s %-8s %9d %9s %9s %-8s %5s  %s", name, verdict, launches,
       weft == "" ? "-" : sprintf("%.1f", weft), peer == "" ? "-" : sprintf("%.1f", peer),
@@ -122,6 +123,17 @@ measure_streams() {
       judge "$status" "$root/weft/gpu/streams-$real" "$kernel" "$array_bytes" "$seconds"
       report_rate "$kernel $real" GB/s "$bandwidth_target"
     done
+  done
+}
+
+# Short rows get a thread each, and long ones are shared.
+measure_sparse() {
+  local length
+  measure_peer copy "$array_bytes"
+  for length in 7 64; do
+    attempt plain "$root/plain/gpu/sparse" "$length" "$array_bytes" 0
+    judge "$status" "$root/weft/gpu/sparse" "$length" "$array_bytes" "$seconds"
+    report_rate "rows of $length" GB/s
   done
 }
 
@@ -192,6 +204,7 @@ run() {
   say '\n%-14s %-8s %9s %9s %9s %-8s %5s\n' benchmark result launches Weft peer '' ratio
   [[ ! -e $root/weft/gpu/gemm-double ]] || measure_gemms
   [[ ! -e $root/weft/gpu/streams-double ]] || measure_streams
+  [[ ! -e $root/weft/gpu/sparse ]] || measure_sparse
 
   [[ ! -s $scratch/details ]] || say '\n%s\n' "$(<"$scratch/details")"
   say '\n%d of %d right, and %d launched kernels, in %d seconds.\n' \

@@ -114,6 +114,10 @@ static Wording wordingOf(Reason Why) {
             "--weft-device-math allows that"};
   case Reason::NotOnDevice:
     return {"NotOnDevice", "%", ""};
+  case Reason::UnboundedFootprint:
+    return {"UnboundedFootprint",
+            "the bytes that a device would need cannot be bounded, as %",
+            "keep all rows in one array, and their indices in another"};
   case Reason::Bisected:
     return {"Bisected", "the debug counter weft-region excludes it", ""};
   case Reason::InternalError:

@@ -34,7 +34,7 @@ LoopPlan::LoopPlan(const Region &R)
 }
 
 LoopEmitter::LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
-                         ErrnoLog &Errors, OpaqueEmitter &Opaque,
+                         ErrnoLog &Errors, OpaqueEmitter *Opaque,
                          bool AlwaysLaunch)
     : E(E), Plan(Plan), Memory(Memory), Opaque(Opaque), Tasklets(E, Errors),
       AlwaysLaunch(AlwaysLaunch) {
@@ -250,7 +250,8 @@ void LoopEmitter::emitCall(const AstCall &Call, const Position &P) {
   if (Call.Node->K == Scope::Library)
     return launchContraction(Call, P);
   if (T.Opaque)
-    return Opaque.emit(argumentsOf(Call, P.Iterators).front(), Tasklets.Worker);
+    return Opaque->emit(argumentsOf(Call, P.Iterators).front(),
+                        Tasklets.Worker);
   if (runsLaneByLane(Call, P))
     return oneByOne(&Position::Lanes, P,
                     [&](const Position &One) { emitCall(Call, One); });

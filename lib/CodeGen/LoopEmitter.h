@@ -34,7 +34,7 @@ public:
   /// Reserves room in \p Memory. With \p AlwaysLaunch, threads are used for any
   /// amount of work.
   LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
-              ErrnoLog &Errors, OpaqueEmitter &Opaque, bool AlwaysLaunch);
+              ErrnoLog &Errors, OpaqueEmitter *Opaque, bool AlwaysLaunch);
 
   void run(llvm::Value *AvailableWorkers);
 
@@ -108,7 +108,7 @@ private:
   Emitter &E;
   const LoopPlan &Plan;
   Workspace &Memory;
-  OpaqueEmitter &Opaque;
+  OpaqueEmitter *Opaque;
   TaskletEmitter Tasklets;
   bool AlwaysLaunch;
   /// How many a launch from here may use.

@@ -88,7 +88,7 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Workspace Memory(E);
   ErrnoLog Errors(E, Memory);
   OpaqueEmitter Opaque(E, Memory, Errors, Footprints);
-  LoopEmitter Loops(E, Plan, Memory, Errors, Opaque, Opts.IgnoreThresholds);
+  LoopEmitter Loops(E, Plan, Memory, Errors, &Opaque, Opts.IgnoreThresholds);
   Value *Bytes = Memory.totalBytes(Workers);
   Value *IsTooBig = B.CreateICmpUGT(Memory.totalBytes(E.constant(1)),
                                     E.constant(MaxSharedBytes));

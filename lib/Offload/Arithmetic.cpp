@@ -65,6 +65,31 @@ static bool isExact(const Expr &E) {
                       Call->getIntrinsicID());
 }
 
+/// \p I as a node without operands.
+static Expr asNode(const Instruction &I) {
+  return {Expr::Operation, I.getType(), const_cast<Instruction *>(&I), {},
+          nullptr,         {}};
+}
+
+bool weft::callsSquareRoot(const Instruction &I) {
+  return isSquareRoot(asNode(I));
+}
+
+void weft::dropErrno(CallInst &SquareRoot) {
+  IRBuilder<> B(&SquareRoot);
+  SquareRoot.replaceAllUsesWith(B.CreateUnaryIntrinsic(
+      Intrinsic::sqrt, SquareRoot.getArgOperand(0), &SquareRoot));
+  SquareRoot.eraseFromParent();
+}
+
+bool weft::mayDifferOnDevice(const Instruction &I) {
+  if (!isa<FPMathOperator>(I) || isa<PHINode, SelectInst>(I))
+    return false;
+  return !isExact(asNode(I)) || I.hasAllowReassoc() || I.hasApproxFunc() ||
+         I.hasAllowReciprocal() ||
+         (I.hasAllowContract() && I.getOpcode() == Instruction::FMul);
+}
+
 static Error checkType(Type *Ty, const Tasklet &T) {
   if (Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isPointerTy() ||
       (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64))
@@ -97,13 +122,39 @@ static Error checkNode(const Expr &E, const Tasklet &T,
   return Error::success();
 }
 
+/// Each instruction that computes or stores is a node, and so are its operands.
+static void forEachNode(const OpaqueBody &Body,
+                        function_ref<void(const Expr &)> Visit) {
+  for (const BasicBlock *BB : Body.Blocks)
+    for (const Instruction &I : *BB) {
+      if (Body.Invariants.count(&I) ||
+          (I.getType()->isVoidTy() && !isa<StoreInst>(I)))
+        continue;
+      std::deque<Expr> Operands;
+      Expr Node = asNode(I);
+      for (Value *Operand : I.operands()) {
+        Expr &Input = Operands.emplace_back();
+        Input.Ty = Operand->getType();
+        Visit(*Node.Operands.emplace_back(&Input));
+      }
+      if (isa<LoadInst, PHINode>(I))
+        Node.K = Expr::Read;
+      if (!isa<StoreInst>(I))
+        Visit(Node);
+    }
+}
+
 /// Calls \p Visit with each node of \p R's tasklets.
 static void
 forEachNode(const Region &R,
             function_ref<void(const Expr &, const Tasklet &)> Visit) {
-  for (const Tasklet *T : R.allTasklets())
+  for (const Tasklet *T : R.allTasklets()) {
+    auto VisitOwn = [&](const Expr &E) { Visit(E, *T); };
+    if (T->Opaque)
+      ::forEachNode(*T->Opaque, VisitOwn);
     for (const Expr *Root : {T->Mask, T->Value})
-      forEachNode(Root, [&](const Expr &E) { Visit(E, *T); });
+      forEachNode(Root, VisitOwn);
+  }
 }
 
 static bool computesInFloatingPoint(const Expr &E) {
@@ -130,14 +181,17 @@ Error weft::checkArithmetic(const Region &R, const DeviceOptions &Opts) {
 }
 
 bool weft::ignoresFlushing(const Region &R) {
-  bool Computes = false, IsLax = false;
-  ::forEachNode(R, [&](const Expr &E, const Tasklet &) {
+  bool Computes = false, IsLax = false, MaySteer = false;
+  ::forEachNode(R, [&](const Expr &E, const Tasklet &T) {
     if (!computesInFloatingPoint(E))
       return;
     Computes = true;
     const auto *Operation = dyn_cast<FPMathOperator>(E.Origin);
     IsLax |=
         Operation && Operation->hasApproxFunc() && Operation->hasAllowReassoc();
+    // A kernel must take the same branches as the scan on the host.
+    MaySteer |= T.Opaque && !E.Ty->isFloatingPointTy() &&
+                !mayDifferOnDevice(*cast<Instruction>(E.Origin));
   });
-  return !Computes || IsLax;
+  return !Computes || (IsLax && !MaySteer);
 }

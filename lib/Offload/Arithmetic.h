@@ -23,6 +23,13 @@ void matchHostArithmetic(llvm::Function &Kernel, bool HostFuses);
 /// results unless the user allows others. An error is a Refusal.
 llvm::Error checkArithmetic(const Region &R, const DeviceOptions &Opts);
 
+/// Whether the flags of \p I let a device get another value than the host.
+bool mayDifferOnDevice(const llvm::Instruction &I);
+
+bool callsSquareRoot(const llvm::Instruction &I);
+/// Replaces a call of a square root by the intrinsic, which sets no errno.
+void dropErrno(llvm::CallInst &SquareRoot);
+
 /// Whether flushing subnormals to zero changes nothing that \p R promises.
 bool ignoresFlushing(const Region &R);
 

@@ -25,9 +25,10 @@ static void hoistUniformValues(Function &Kernel, IRBuilderBase &Host) {
   SmallVector<Instruction *> Hoisted;
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&Kernel))
     for (Instruction &I : make_early_inc_range(*BB)) {
+      // A pointer made of bits is no device address, so it cannot be passed.
       bool IsUniform =
-          I.getType()->isIntOrPtrTy() && !I.mayReadFromMemory() &&
-          isSafeToSpeculativelyExecute(&I) &&
+          I.getType()->isIntOrPtrTy() && !isa<IntToPtrInst>(I) &&
+          !I.mayReadFromMemory() && isSafeToSpeculativelyExecute(&I) &&
           all_of(I.operands(), [&](const Value *V) {
             return V->getType()->isIntOrPtrTy() &&
                    (isa<ConstantData, Function>(V) || isForeign(*V, Kernel));

@@ -19,9 +19,8 @@
 #include "../CodeGen/Outline.h"
 #include "../CodeGen/ReductionOrder.h"
 #include "Arithmetic.h"
-#include "KernelBuilder.h"
-#include "Transfers.h"
-#include "WorkEstimate.h"
+#include "FootprintScan.h"
+#include "RowKernel.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Offload/Offloading.h"
 #include "weft/Offload/Residency.h"
@@ -44,22 +43,22 @@ Error weft::screenForDevice(const Region &R, const DeviceOptions &Opts) {
       return refuse(Reason::NotOnDevice, nullptr,
                     "the rows of '" + Data.Name +
                         "' are reached through a table of pointers");
-  for (const Tasklet *T : R.allTasklets())
-    if (T->Opaque)
-      return make_error<Refusal>(
-          Reason::NotOnDevice, T->Location,
-          "the bytes that an irregular loop touches are not known beforehand");
   return checkArithmetic(R, Opts);
 }
 
 struct Offloading::Prepared {
-  explicit Prepared(Region &R);
+  Prepared(Region &R, std::unique_ptr<RowPlan> Irregular);
   void emitRun(Emitter &E, DeviceModule &Device,
                const HostFallback &Host) const;
   void emitScope(KernelBuilder &K, const Scope &S, const Values &Iterators,
                  Value *Partials) const;
 
+  using EntryMap = MapVector<const Container *, unsigned>;
+  Translation translate(ArrayTable &Table, const EntryMap &Entries) const;
+
   Region &R;
+  /// Null unless the region is an opaque tasklet.
+  std::unique_ptr<RowPlan> Rows;
   Guard Checks;
   WorkEstimate Work;
   LoopPlan Storage;
@@ -73,13 +72,15 @@ static bool isResult(const Region &R, const Container &Data) {
                 [&](const Result &Out) { return Out.Slot == Data.Base; });
 }
 
-Offloading::Prepared::Prepared(Region &R)
-    : R(R), Checks(R), Work(R), Storage(layOutTemporaries(R)) {
+Offloading::Prepared::Prepared(Region &R, std::unique_ptr<RowPlan> Irregular)
+    : R(R), Rows(std::move(Irregular)), Checks(R), Work(R),
+      Storage(layOutTemporaries(R)) {
   for (const Container &Data : R.Containers)
     if (!Data.isTemporary() && !isResult(R, Data) && !R.memletsOf(Data).empty())
-      Arrays.emplace_back(R, Data);
+      Arrays.emplace_back(R, Data, Rows ? &Rows->Flow : nullptr).Flags |=
+          Rows && Rows->steers(Data) ? WeftSteersScan : 0;
   R.Root->forEach([&](const Scope &S) {
-    if (S.K != Scope::Kernel || R.Isl.hasFailed())
+    if (S.K != Scope::Kernel || Rows || R.Isl.hasFailed())
       return;
     Kernels.try_emplace(&S, R, S);
     for (const Scope *Loop : R.Root->loopsAround(S))
@@ -94,7 +95,16 @@ Offloading::Offloading(Offloading &&) noexcept = default;
 Offloading::~Offloading() = default;
 
 Expected<Offloading> Offloading::prepare(Region &R) {
-  auto Parts = std::make_unique<Prepared>(R);
+  std::unique_ptr<RowPlan> Rows;
+  if (R.Tasklets.front()->Opaque) {
+    if (Error E = RowPlan::create(R).moveInto(Rows))
+      return E;
+    if (!Rows->Windows.empty())
+      R.Steps.emplace_back("scan");
+    if (Rows->Sum)
+      R.Steps.emplace_back("share");
+  }
+  auto Parts = std::make_unique<Prepared>(R, std::move(Rows));
   if (R.Isl.hasFailed())
     return refuseAfterFailure(R.Isl);
   return Offloading(std::move(Parts));
@@ -141,6 +151,24 @@ void Offloading::Prepared::emitScope(KernelBuilder &K, const Scope &S,
     launchMap(K, Plan, Iterators);
 }
 
+/// The windows are the table's last entries.
+Translation Offloading::Prepared::translate(ArrayTable &Table,
+                                            const EntryMap &Entries) const {
+  Translation Origins;
+  for (auto [Data, Number] : Entries) {
+    Value *Origin = Table.deviceOrigin(Number);
+    for (const Memlet *M : R.memletsOf(*Data))
+      Origins[M->Origin] = Origin;
+  }
+  unsigned Number = Table.size() - Rows->Windows.size();
+  for (const Window &W : Rows->Windows) {
+    Value *Origin = Table.deviceOrigin(Number++);
+    for (const Instruction *Access : W.Accesses)
+      Origins[Access] = Origin;
+  }
+  return Origins;
+}
+
 static Constant *createSite(Emitter &E, const DeviceModule &Device,
                             const HostFallback &Host) {
   std::string Name = E.R.FunctionName;
@@ -167,8 +195,8 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
   Workspace Memory(E);
   Value *DeviceErrno = nullptr;
   ErrnoLog Errors(E, Memory, DeviceErrno);
-  OpaqueEmitter Opaque(E, Memory, Errors, Footprints);
-  LoopEmitter Loops(E, Storage, Memory, Errors, Opaque, /*AlwaysLaunch=*/false);
+  LoopEmitter Loops(E, Storage, Memory, Errors, /*Opaque=*/nullptr,
+                    /*AlwaysLaunch=*/false);
   int64_t PartialBytes = 0;
   R.Root->forEach([&](const Scope &S) {
     PartialBytes =
@@ -176,8 +204,9 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
   });
   Workspace::Part Partials = Memory.reserve(E.constant(PartialBytes), false);
 
-  ArrayTable Table(E, Arrays.size() + R.Results.size() + 2);
-  MapVector<const Container *, unsigned> Entries;
+  size_t Windows = Rows ? Rows->Windows.size() : 0;
+  ArrayTable Table(E, Arrays.size() + R.Results.size() + Windows + 2);
+  EntryMap Entries;
   for (const TransferPlan &Array : Arrays)
     Entries[Array.Data] = Table.add(Array);
   for (const Container &Data : R.Containers)
@@ -197,9 +226,14 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
   E.ParametersAreBounded = true;
 
   // 2. Let the runtime choose, and find out where the arrays went.
-  Value *Run = E.call("weft_rt_offload_begin", B.getPtrTy(),
-                      {createSite(E, Device, Host), Work.emit(E),
-                       Table.address(), E.constant(Table.size())});
+  Constant *Site = createSite(E, Device, Host);
+  std::optional<FootprintScan> Scan;
+  if (Windows > 0)
+    Scan.emplace(E, *Rows, Footprints, /*CountsFailures=*/!Host.IsOptimized);
+  Value *Run = Scan ? Scan->beginRun(Site, Work, Table)
+                    : E.call("weft_rt_offload_begin", B.getPtrTy(),
+                             {Site, Work.emit(E), Table.address(),
+                              E.constant(Table.size())});
   giveUpIf(E, B.CreateIsNull(Run), /*IsCounted=*/false);
   for (auto [Data, Number] : Entries)
     Loops.tasklets().Bases[Data] = Table.deviceBase(Number);
@@ -208,9 +242,13 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
 
   // 3. Launch.
   KernelBuilder Builder(E, Loops, Device, Run, Host.HasFma);
-  Loops.withSharedTemporaries([&] {
-    emitScope(Builder, *R.Root, {}, Memory.addressOf(Partials, nullptr));
-  });
+  if (Rows)
+    launchRows(Builder, *Rows, translate(Table, Entries), DeviceErrno,
+               Scan ? Scan->HasLongRows : B.getFalse());
+  else
+    Loops.withSharedTemporaries([&] {
+      emitScope(Builder, *R.Root, {}, Memory.addressOf(Partials, nullptr));
+    });
   giveUpIf(E,
            B.CreateIsNull(E.call("weft_rt_offload_end", B.getInt64Ty(), Run)),
            /*IsCounted=*/false);

@@ -13,9 +13,10 @@
 //   print(a);                       write_back();
 //                                   print(a);
 //
-// A single access tells the runtime its bytes. A loop that stays on the host,
-// an unknown call and any synchronisation get a full write-back. A callee that
-// offloads is replaced by a copy that neither expects nor leaves data at home.
+// A single access tells the runtime its bytes. A host loop or a call that only
+// reads gets all changes, and the device keeps its copy. Any other loop or
+// call, and any synchronisation, gets a full write-back. A callee that offloads
+// is replaced by a copy that neither expects nor leaves data at home.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,6 +82,12 @@ struct Notice {
   Instruction *Before;
   StringRef Function;
   Value *Begin = nullptr, *Bytes = nullptr;
+
+  static Notice readOfAll(Instruction &I) {
+    IRBuilder<> B(I.getContext());
+    return {&I, ReadFunction, ConstantPointerNull::get(B.getPtrTy()),
+            B.getInt64(INT64_MAX)};
+  }
 };
 
 /// The functions that offload, or call one that does, and their copies.
@@ -131,7 +138,9 @@ private:
   DenseMap<const Value *, bool> Escapes;
   SmallVector<CallBase *> Calls;
   std::vector<Notice> Notices;
-  /// The ways into host loops that need a write-back.
+  /// Host loops that need one notice in front, that they may read anything.
+  SmallPtrSet<const Loop *, 8> ReadingLoops;
+  /// The ways into those, and into host loops that need a write-back.
   SetVector<std::pair<BasicBlock *, BasicBlock *>> Edges;
   bool Gains = false;
 };
@@ -226,6 +235,12 @@ bool FunctionResidency::noticeCall(CallBase &Call) {
   if (Call.isLifetimeStartOrEnd() ||
       isa<AssumeInst, NoAliasScopeDeclInst>(Call))
     return true;
+  if (Call.onlyReadsMemory() && !Call.doesNotAccessMemory() &&
+      Call.doesNotThrow()) {
+    Notices.push_back(Notice::readOfAll(Call));
+    return true;
+  }
+
   // A call that may not return could leave by exit() or longjmp(). Zeroed
   // memory may lie in what a device holds past the end of an array.
   MemoryEffects Effects = Call.getMemoryEffects()
@@ -275,6 +290,8 @@ const Loop *FunctionResidency::hostLoopAround(const BasicBlock &BB) const {
 
 /// Returns whether the device may hold data at the end of \p BB.
 bool FunctionResidency::walk(BasicBlock &BB, bool IsHeld) {
+  if (ReadingLoops.contains(hostLoopAround(BB)))
+    return IsHeld;
   for (Instruction &I : BB) {
     auto *Call = dyn_cast<CallBase>(&I);
     const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -301,24 +318,33 @@ void FunctionResidency::plan() {
         OffloadingLoops.insert(L);
     }
 
-  // Find the blocks that may start with data held. A host loop that touches
+  // Find the blocks that may start with data held. A host loop that writes
   // memory never does: it gets one write-back in front instead of notices.
   SetVector<BasicBlock *> Held;
   auto Touches = [&](const Loop &L) {
     size_t Before = Notices.size();
     for (BasicBlock *BB : L.blocks())
       walk(*BB, /*IsHeld=*/true);
-    return Notices.size() > Before;
+    ArrayRef<Notice> Own = ArrayRef(Notices).drop_front(Before);
+    if (!Own.empty() &&
+        all_of(Own,
+               [](const Notice &N) { return N.Function == ReadFunction; }) &&
+        all_of(predecessors(L.getHeader()), [](const BasicBlock *From) {
+          return isa<BranchInst>(From->getTerminator());
+        }))
+      ReadingLoops.insert(&L);
+    return !Own.empty() || ReadingLoops.contains(&L);
   };
   auto Propagate = [&](BasicBlock &BB, bool IsHeld) {
     if (!walk(BB, IsHeld))
       return;
     for (BasicBlock *Next : successors(&BB)) {
       const Loop *L = hostLoopAround(*Next);
-      if (L && !L->contains(&BB) && isa<BranchInst>(BB.getTerminator()) &&
-          Touches(*L))
+      bool NeedsNotice = L && !L->contains(&BB) &&
+                         isa<BranchInst>(BB.getTerminator()) && Touches(*L);
+      if (NeedsNotice)
         Edges.insert({&BB, Next});
-      else
+      if (!NeedsNotice || ReadingLoops.contains(L))
         Held.insert(Next);
     }
   };
@@ -335,10 +361,12 @@ void FunctionResidency::plan() {
 }
 
 void FunctionResidency::apply() {
-  for (auto [From, To] : Edges)
-    Notices.push_back(
-        {SplitBlockPredecessors(To, From, ".home")->getTerminator(),
-         WriteBackFunction});
+  for (auto [From, To] : Edges) {
+    Instruction &Way = SplitBlockPredecessors(To, From, ".home")->back();
+    Notices.push_back(ReadingLoops.contains(hostLoopAround(*To))
+                          ? Notice::readOfAll(Way)
+                          : Notice{&Way, WriteBackFunction});
+  }
   for (const Notice &N : Notices) {
     IRBuilder<> B(N.Before);
     Value *MayHold = emitRuntimeFlag(B, "weft_rt_holders");

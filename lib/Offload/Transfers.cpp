@@ -15,16 +15,30 @@ using namespace weft;
 static_assert(sizeof(char *) == sizeof(int64_t),
               "fields are laid out as on the compiling host");
 
-TransferPlan::TransferPlan(const Region &R, const Container &Data)
+/// The instances in which \p Read may get a value from before the region.
+static isl::set exposedIn(const BodyFlow &Flow, const Memlet &Read,
+                          ArrayRef<Memlet *> SureWrites) {
+  isl::set All = Read.Relation.domain();
+  bool IsCovered = any_of(SureWrites, [&](const Memlet *Write) {
+    return Write->hasSameAddress(Read) &&
+           !Flow.reaches(*Read.Origin, *Write->Origin) &&
+           All.is_subset(Write->Relation.domain()).is_true();
+  });
+  return IsCovered ? isl::set::empty(All.get_space()) : All;
+}
+
+TransferPlan::TransferPlan(const Region &R, const Container &Data,
+                           const BodyFlow *Flow)
     : Data(&Data) {
   std::vector<Memlet *> All = R.memletsOf(Data);
   SmallVector<Memlet *> Sure, Writes, SureWrites;
   for (Memlet *M : All) {
     if (M->IsWrite)
       Writes.push_back(M);
-    if (!M->Owner->Mask)
+    bool IsSure = Flow ? Flow->runsOnce(*M->Origin) : !M->Owner->Mask;
+    if (IsSure)
       Sure.push_back(M);
-    if (M->IsWrite && !M->Owner->Mask)
+    if (M->IsWrite && IsSure)
       SureWrites.push_back(M);
   }
   isl::set Elements = touchedElements(All);
@@ -46,8 +60,10 @@ TransferPlan::TransferPlan(const Region &R, const Container &Data)
   isl::set Exposed = isl::set::empty(Elements.get_space());
   for (const Memlet *M : All)
     if (!M->IsWrite)
-      Exposed = Exposed.unite(
-          exposedInstances(*M, SureWrites, 0).apply(M->Relation).coalesce());
+      Exposed = Exposed.unite((Flow ? exposedIn(*Flow, *M, SureWrites)
+                                    : exposedInstances(*M, SureWrites, 0))
+                                  .apply(M->Relation)
+                                  .coalesce());
   Needed = {Data.Strides, boxesAround(Exposed.coalesce())};
 }
 
@@ -108,6 +124,12 @@ unsigned ArrayTable::add(const TransferPlan &Plan) {
   return Number;
 }
 
+unsigned ArrayTable::addWindow(ByteRange Bytes, bool IsWritten, bool Steers) {
+  return append(Bytes.Begin, WeftMayBeUnmapped | (Steers ? WeftSteersScan : 0),
+                Bytes, Bytes,
+                IsWritten ? Bytes : ByteRange{Bytes.Begin, Bytes.Begin}, 1);
+}
+
 unsigned ArrayTable::addTemporary(Value *Bytes) {
   Value *Zero = E.constant(0);
   return append(Zero, WeftTemporary, {Zero, Bytes}, {Zero, Zero}, {Zero, Zero},
@@ -127,4 +149,12 @@ Value *ArrayTable::deviceBase(unsigned Number) {
   Value *First = E.B.CreateLoad(
       E.B.getInt64Ty(), field(Number, offsetof(WeftArray, DeviceAddress)));
   return E.B.CreateIntToPtr(E.add(First, Bases[Number]), E.B.getPtrTy());
+}
+
+Value *ArrayTable::deviceOrigin(unsigned Number) {
+  Value *OnDevice = E.B.CreateLoad(
+      E.B.getInt64Ty(), field(Number, offsetof(WeftArray, DeviceAddress)));
+  Value *OnHost = E.B.CreateLoad(E.B.getInt64Ty(),
+                                 field(Number, offsetof(WeftArray, Begin)));
+  return E.B.CreateIntToPtr(E.subtract(OnDevice, OnHost), E.B.getPtrTy());
 }

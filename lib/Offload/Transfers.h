@@ -8,12 +8,14 @@
 #define WEFT_LIB_OFFLOAD_TRANSFERS_H
 
 #include "../CodeGen/Extremes.h"
+#include "BodyFlow.h"
 
 namespace weft {
 
 /// What isl can say about one of the user's arrays.
 struct TransferPlan {
-  TransferPlan(const Region &R, const Container &Data);
+  /// \p Flow is null unless the region is an opaque tasklet.
+  TransferPlan(const Region &R, const Container &Data, const BodyFlow *Flow);
 
   const Container *Data;
   /// No boxes stands for no elements. Needed are those that may be read before
@@ -31,6 +33,8 @@ public:
   // Each of these returns the number of the new entry.
 
   unsigned add(const TransferPlan &Plan);
+  /// Bytes that a scan has found, any of which the kernels may touch.
+  unsigned addWindow(ByteRange Bytes, bool IsWritten, bool Steers);
   unsigned addTemporary(llvm::Value *Bytes);
   /// A scalar that the kernels write; with \p IsRead, its old value matters.
   unsigned addResult(llvm::AllocaInst &Slot, bool IsRead);
@@ -39,6 +43,8 @@ public:
   unsigned size() const { return Bases.size(); }
   /// Where the entry's base is on the device, once the run has begun.
   llvm::Value *deviceBase(unsigned Number);
+  /// Where the host's address zero would be, if the entry reached that far.
+  llvm::Value *deviceOrigin(unsigned Number);
 
 private:
   unsigned append(llvm::Value *Base, int64_t Flags, ByteRange All,

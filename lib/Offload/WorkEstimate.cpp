@@ -39,6 +39,32 @@ static double bytesMoved(const Region &R, const Tasklet &T, unsigned HostDims) {
   return Bytes;
 }
 
+/// All instructions of the body are taken to run equally often.
+void WorkEstimate::addOpaque(const Tasklet &T, double Cycles) {
+  const OpaqueBody &Body = *T.Opaque;
+  double Instructions = 0, Accesses = 0, Bytes = 0, Doubles = 0;
+  for (const BasicBlock *BB : Body.Blocks)
+    for (const Instruction &I : *BB) {
+      ++Instructions;
+      if (!isa<LoadInst, StoreInst>(I)) {
+        Doubles += I.getType()->isDoubleTy() && !isa<PHINode>(I);
+      } else if (!Body.Invariants.count(&I)) {
+        ++Accesses;
+        Bytes +=
+            double(I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)));
+      }
+    }
+  double Runs = Body.Instructions / Instructions;
+  auto Add = [&](size_t Field, unsigned Dims, double Factor) {
+    Shares.push_back({Field, T.Id, Dims, Factor});
+  };
+  Add(offsetof(WeftWork, HostCycles), 1, Cycles);
+  Add(offsetof(WeftWork, SerialSteps), 0, Runs * Accesses);
+  Add(offsetof(WeftWork, MemoryBytes), 1, Runs * Bytes);
+  Add(offsetof(WeftWork, DoubleOperations), 1, Runs * Doubles);
+  Add(offsetof(WeftWork, OtherOperations), 1, Body.Instructions);
+}
+
 void WorkEstimate::addKernel(const Region &R, const Scope &Kernel) {
   std::vector<const Scope *> HostLoops = R.Root->loopsAround(Kernel);
   const Tasklet &First = *Kernel.tasklets().front();
@@ -54,6 +80,8 @@ void WorkEstimate::addKernel(const Region &R, const Scope &Kernel) {
     if (!Node.Task)
       return;
     const Tasklet &T = *Node.Task;
+    if (T.Opaque)
+      return addOpaque(T, Node.Cycles);
     unsigned All = maskTrailingOnes<unsigned>(T.depth());
     unsigned HostDims = dimensionsOf(T, HostLoops);
     double Density = densityOf(T);
@@ -109,11 +137,15 @@ Value *WorkEstimate::emitHostCycles(Emitter &E) const {
   return emitField(E, offsetof(WeftWork, HostCycles));
 }
 
-Value *WorkEstimate::emit(Emitter &E) const {
+Value *WorkEstimate::emit(Emitter &E, Value *Scale, Value *SerialSteps) const {
   Value *Work = E.stackSlot(
       ArrayType::get(E.B.getDoubleTy(), sizeof(WeftWork) / sizeof(double)));
   for (size_t Field = 0; Field < sizeof(WeftWork); Field += sizeof(double)) {
     Value *Estimate = emitField(E, Field);
+    if (Scale && Field == offsetof(WeftWork, SerialSteps))
+      Estimate = SerialSteps;
+    else if (Scale && Field != offsetof(WeftWork, Launches))
+      Estimate = E.B.CreateFMul(Estimate, Scale);
     E.B.CreateStore(Estimate, E.byteOffset(Work, E.constant(int64_t(Field))));
   }
   return Work;

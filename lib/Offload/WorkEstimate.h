@@ -18,8 +18,10 @@ public:
 
   /// As a double.
   llvm::Value *emitHostCycles(Emitter &E) const;
-  /// Returns a pointer to a WeftWork.
-  llvm::Value *emit(Emitter &E) const;
+  /// Returns a pointer to a WeftWork. A scan gives two doubles that correct it:
+  /// the true work over the estimate, and the true chain of steps.
+  llvm::Value *emit(Emitter &E, llvm::Value *Scale = nullptr,
+                    llvm::Value *SerialSteps = nullptr) const;
 
 private:
   /// A share of one field of WeftWork: Factor, times the tasklet's extents in
@@ -30,6 +32,7 @@ private:
     double Factor;
   };
   void addKernel(const Region &R, const Scope &Kernel);
+  void addOpaque(const Tasklet &T, double Cycles);
   llvm::Value *emitField(Emitter &E, size_t Field) const;
 
   /// By tasklet.

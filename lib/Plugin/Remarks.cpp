@@ -55,6 +55,10 @@ static Phrases describeOrder(const Region &R) {
       Done.add(Name + "d loops");
     else if (Name == "defer")
       Done.add("split off the updates that keep their order");
+    else if (Name == "scan")
+      Done.add("bounded the indirect accesses by a scan");
+    else if (Name == "share")
+      Done.add("shared out the sums of long rows");
     else if (Name == "skew")
       Done.add("skewed a loop");
   }

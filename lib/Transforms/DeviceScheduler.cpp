@@ -188,10 +188,32 @@ static bool isTiny(const Region &R) {
   return Instances < FewestInstances;
 }
 
+/// An opaque body stays as it is, with its one loop on the grid.
+static Error offloadOpaque(Region &R) {
+  // LLVM will remove many of those that the lifter has counted.
+  constexpr double InstructionsPerCycle = 8;
+  Schedule S(R);
+  if (R.Isl.hasFailed())
+    return Error::success();
+  if (errorToBool(S.offload(R.Root, 1))) {
+    Refusal Why = takeRefusal(explainNoGain(S));
+    Why.IsAboutOuterLoop = true;
+    return make_error<Refusal>(Why);
+  }
+  Scope &Leaf = R.Root->body().body();
+  Leaf.Cycles = Leaf.Task->Opaque->Instructions / InstructionsPerCycle;
+  if (Error E = verifyRegion(R))
+    return E;
+  return S.Deps.verify(*R.Root);
+}
+
 static Error chooseKernels(Region &R, const MachineModel &Host,
                            const SchedulerOptions &Opts) {
   if (isTiny(R) && !Opts.Stress)
     return refuse(Reason::TooLittleWork);
+
+  if (R.Tasklets.front()->Opaque)
+    return offloadOpaque(R);
 
   // 1. Normalise as for the host.
   SchedulerOptions Orders = Opts;

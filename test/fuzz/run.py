@@ -22,10 +22,11 @@ import generate
 INPUTS = Path(__file__).resolve().parent / "Inputs"
 SEEDS_PER_PROGRAM = 100
 RUN_TOTALS = ("region_runs", "parallel_runs", "device_runs", "kernel_launches",
-              "guard_failures")
+              "index_scans", "guard_failures")
 # Sequences test only what a device keeps between kernels.
 ROTATION = (("nests", False), ("reductions", True), ("sequences", True),
-            ("irregular", False), ("nests", True), ("reductions", False))
+            ("irregular", False), ("nests", True), ("reductions", False),
+            ("irregular", True))
 
 
 class Fault(Exception):
@@ -55,7 +56,7 @@ class Configuration:
             ("-fno-strict-aliasing", 0.2), ("-fno-math-errno", 0.15),
         ] if rng.random() < share]
         weft_flags = []
-        # All that an irregular loop can get is threads.
+        # All that an irregular loop can get on the host is threads.
         needs_threads = family == "irregular"
         environment = [f"OMP_NUM_THREADS={rng.randint(1 + needs_threads, 4)}"]
         if is_emulated:

@@ -60,6 +60,7 @@ TOTALS = (
     "parallel_runs",
     "guard_failures",
     "device_runs",
+    "index_scans",
     "kernel_launches",
     "bytes_to_device",
     "bytes_from_device",

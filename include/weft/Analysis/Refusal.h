@@ -50,6 +50,7 @@ enum class Reason : uint8_t {
   NoGain,
   DeviceMath,
   NotOnDevice,
+  UnboundedFootprint,
   Bisected,
   InternalError,
 };

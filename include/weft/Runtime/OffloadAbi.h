@@ -127,6 +127,8 @@ enum WeftArrayFlags : int64_t {
   /// Conditions may keep the loops from parts of [Begin, End), which then need
   /// not be mapped.
   WeftMayBeUnmapped = 8,
+  /// What the run's scan finds depends on [ReadBegin, ReadEnd).
+  WeftSteersScan = 16,
 };
 
 constexpr int64_t WeftBoxRank = 4;
@@ -147,6 +149,29 @@ struct WeftArray {
   int64_t DeviceAddress;
 };
 
+/// A pass of the host over a region's index arrays, which finds the ranges of
+/// its other arrays. The findings depend only on the key, and on the arrays
+/// that have WeftSteersScan.
+struct WeftScan {
+  const int64_t *Key;
+  int64_t KeyCount;
+  int64_t *Findings;
+  int64_t FindingCount;
+  /// An estimate of what it takes.
+  double Cycles;
+  /// The runtime's own.
+  void *State;
+};
+
+enum WeftScanAnswer : int64_t {
+  /// The host must run the region, after a write-back.
+  WeftScanDeclined,
+  /// The findings are filled in.
+  WeftScanRecalled,
+  /// The host has the current values of all data, and should scan.
+  WeftScanNeeded,
+};
+
 // NOLINTEND(modernize-avoid-c-arrays, performance-enum-size)
 
 struct WeftRun;
@@ -164,6 +189,15 @@ extern int64_t weft_rt_holders;
 /// region, after a write-back. \p Arrays must live until the run ends.
 WeftRun *weft_rt_offload_begin(WeftSite *Site, const WeftWork *Work,
                                WeftArray *Arrays, int64_t ArrayCount);
+
+/// Returns a WeftScanAnswer. \p Guess is the work as far as it is known.
+int64_t weft_rt_scan_recall(WeftSite *Site, const WeftWork *Guess,
+                            WeftScan *Scan);
+
+/// As weft_rt_offload_begin, once \p Scan has its findings.
+WeftRun *weft_rt_offload_scanned(WeftSite *Site, const WeftWork *Work,
+                                 WeftArray *Arrays, int64_t ArrayCount,
+                                 const WeftScan *Scan);
 
 /// The number of blocks that the device works on at once, at the least.
 int64_t weft_rt_device_processors(WeftRun *Run);

@@ -24,6 +24,7 @@ enum class Total : uint8_t {
   BytesFromDevice,
   BytesBetweenRanks,
   DeviceRuns,
+  IndexScans,
 };
 
 class Statistics {
@@ -45,7 +46,7 @@ public:
 
 private:
   pid_t Owner = 0;
-  std::array<std::atomic<uint64_t>, 8> Totals = {};
+  std::array<std::atomic<uint64_t>, 9> Totals = {};
   /// Room for a directory and a file name, so that only a path that is too long
   /// to open is cut short.
   std::array<char, size_t{2} * PATH_MAX> Path = {};

@@ -19,6 +19,17 @@ namespace {
 struct SiteState {
   Mutex Lock;
   SiteAccount Account;
+  /// The bytes that the last scan found, for each that the run accesses.
+  double Sparseness = 1;
+  /// The last scan has not led to a run.
+  bool ScannedInVain = false;
+};
+
+/// What a run needs on the device.
+struct Needs {
+  const AccessList &Accesses;
+  /// For arrays that are yet to be found.
+  double GuessedBytes = 0, ScanCycles = 0;
 };
 
 } // namespace
@@ -73,13 +84,17 @@ bool weft::rt::mayOffload(const WeftSite &Site) {
 }
 
 static Costs estimate(const WeftSite &Site, const WeftWork &Work,
-                      const AccessList &Accesses, const Device &Where) {
+                      const Needs &Run, const Device &Where) {
+  constexpr double MostBytes = 1e18;
   const Runner *Mine = Runner::getCurrent();
   bool IsThere = Mine && &Mine->getDevice() == &Where;
+  Traffic Moved =
+      estimateTraffic(Run.Accesses, IsThere ? &Mine->getResidency() : nullptr);
+  Moved.Bytes += static_cast<int64_t>(std::min(Run.GuessedBytes, MostBytes));
+  Moved.ScanCycles = Run.ScanCycles;
   return estimateCosts(
       Work, (Site.Flags & WeftHostUsesThreads) != 0 ? getMaxWorkers() : 1,
-      Where.isOpen() ? Where.getFacts() : getTypicalFacts(),
-      estimateTraffic(Accesses, IsThere ? &Mine->getResidency() : nullptr));
+      Where.isOpen() ? Where.getFacts() : getTypicalFacts(), Moved);
 }
 
 static bool isWorthOpening(const Costs &Run) {
@@ -96,7 +111,7 @@ static bool isWorthRunning(WeftSite &Site, const Costs &Run) {
 }
 
 static Device *chooseByCost(WeftSite &Site, const WeftWork &Work,
-                            const AccessList &Accesses) {
+                            const Needs &Run) {
   WeftModule &Module = *Site.Module;
   const Status *Problem = nullptr;
   const char *Culprit = nullptr;
@@ -105,12 +120,12 @@ static Device *chooseByCost(WeftSite &Site, const WeftWork &Work,
       continue;
     Device &GPU = Device::get(Target);
     if (GPU.load() && !GPU.isOpen() && GPU.isSlowToOpen() &&
-        !isWorthOpening(estimate(Site, Work, Accesses, GPU)))
+        !isWorthOpening(estimate(Site, Work, Run, GPU)))
       return nullptr;
     const Status *Found =
         GPU.open() ? GPU.getModuleProblem(Module) : &GPU.getProblem();
     if (!Found) {
-      if (!isWorthRunning(Site, estimate(Site, Work, Accesses, GPU)))
+      if (!isWorthRunning(Site, estimate(Site, Work, Run, GPU)))
         return nullptr;
       Found = GPU.loadModule(Module);
     }
@@ -127,14 +142,49 @@ static Device *chooseByCost(WeftSite &Site, const WeftWork &Work,
   return nullptr;
 }
 
-Device *weft::rt::chooseDevice(WeftSite &Site, const WeftWork &Work,
-                               const AccessList &Accesses) {
+static Device *choose(WeftSite &Site, const WeftWork &Work, const Needs &Run) {
   if (!Forced)
-    return chooseByCost(Site, Work, Accesses);
+    return chooseByCost(Site, Work, Run);
   if (const Status *Problem = Forced->loadModule(*Site.Module))
     fatal("WEFT_DEVICE=%s: cannot run %s: %s", Forced->getDriver().Name,
           Site.Name, Problem->Message.data());
   return Forced;
+}
+
+Device *weft::rt::chooseDevice(WeftSite &Site, const WeftWork &Work,
+                               const AccessList &Accesses) {
+  return choose(Site, Work, {Accesses});
+}
+
+Device *weft::rt::chooseDeviceBeforeScan(WeftSite &Site, const WeftWork &Guess,
+                                         double ScanCycles) {
+  auto &State = getOrCreate<SiteState>(Site.State);
+  AccessList Unknown;
+  Needs Run = {Unknown, Guess.MemoryBytes, ScanCycles};
+  {
+    ScopedLock Guard(State.Lock);
+    Run.GuessedBytes *= State.Sparseness;
+    if (std::exchange(State.ScannedInVain, false))
+      State.Account.backOff();
+  }
+  Device *Where = choose(Site, Guess, Run);
+  ScopedLock Guard(State.Lock);
+  State.ScannedInVain = Where && !Forced;
+  return Where;
+}
+
+bool weft::rt::confirmDevice(WeftSite &Site, const WeftWork &Work,
+                             const AccessList &Accesses, const Device &Where) {
+  if (Forced)
+    return true;
+  double Bytes = static_cast<double>(estimateTraffic(Accesses, nullptr).Bytes);
+  double Sparseness = std::max(Bytes / std::max(Work.MemoryBytes, 1.0), 1.0);
+  bool Gains = estimate(Site, Work, {Accesses}, Where).getSavingInPlace() > 0;
+  auto &State = getOrCreate<SiteState>(Site.State);
+  ScopedLock Guard(State.Lock);
+  State.ScannedInVain = !Gains || Sparseness > 2 * State.Sparseness;
+  State.Sparseness = Sparseness;
+  return !State.ScannedInVain;
 }
 
 void weft::rt::reportNoMemory(WeftSite &Site, Device &Where,
@@ -147,5 +197,5 @@ void weft::rt::reportNoMemory(WeftSite &Site, Device &Where,
            Name, Reason.Message.data());
   auto &State = getOrCreate<SiteState>(Site.State);
   ScopedLock Guard(State.Lock);
-  State.Account.noteNoMemory();
+  State.Account.backOff();
 }

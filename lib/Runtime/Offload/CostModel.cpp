@@ -56,7 +56,8 @@ Costs weft::rt::estimateCosts(const WeftWork &Work, int64_t HostThreads,
   Costs Run;
   Run.Host = Work.HostCycles / Workers / HostCyclesPerSecond;
   Run.Device = estimateDevice(Work, Facts) + estimateCopies(Moved.Results, 0);
-  Run.Transfers = estimateCopies(Moved.Copies, Moved.Bytes);
+  Run.Transfers = estimateCopies(Moved.Copies, Moved.Bytes) +
+                  (Moved.ScanCycles / HostCyclesPerSecond);
   if (Moved.HeldBytes != 0)
     Run.Eviction = estimateCopies(2, Moved.HeldBytes);
   return Run;
@@ -105,7 +106,7 @@ bool SiteAccount::shouldOffload(const Costs &Run, ThreadAccount &Thread) {
   return true;
 }
 
-void SiteAccount::noteNoMemory() {
+void SiteAccount::backOff() {
   RunsToSkip = NextSkip;
   NextSkip *= 2;
 }

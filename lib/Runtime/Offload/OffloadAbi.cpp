@@ -10,6 +10,7 @@
 #include "weft/Runtime/FloatEnvironment.h"
 #include "weft/Runtime/Offload/Choice.h"
 #include "weft/Runtime/Offload/Runner.h"
+#include "weft/Runtime/Statistics.h"
 
 using namespace weft::rt;
 
@@ -42,20 +43,62 @@ static Range makeRange(const void *Begin, int64_t Bytes) {
   return Host;
 }
 
+static void describe(WeftArray *Arrays, int64_t Count, AccessList &Accesses) {
+  for (int64_t I = 0; I < Count; ++I)
+    Accesses.append(Access(Arrays[I]));
+}
+
+static WeftRun *begin(WeftSite &Site, Device &Where,
+                      const AccessList &Accesses) {
+  Runner &Mine = Runner::getFor(Where);
+  return Mine.begin(Site, Accesses) ? reinterpret_cast<WeftRun *>(&Mine)
+                                    : nullptr;
+}
+
 WeftRun *weft_rt_offload_begin(WeftSite *Site, const WeftWork *Work,
                                WeftArray *Arrays, int64_t ArrayCount) {
   if (!mayOffload(*Site))
     return nullptr;
   CallerKeeper Caller;
   AccessList Accesses;
-  for (int64_t I = 0; I < ArrayCount; ++I)
-    Accesses.append(Access(Arrays[I]));
+  describe(Arrays, ArrayCount, Accesses);
   Device *Where = chooseDevice(*Site, *Work, Accesses);
+  return Where ? begin(*Site, *Where, Accesses) : nullptr;
+}
+
+// A scan's state is the device that it is made for, or null if it is recalled.
+int64_t weft_rt_scan_recall(WeftSite *Site, const WeftWork *Guess,
+                            WeftScan *Scan) {
+  if (!mayOffload(*Site))
+    return WeftScanDeclined;
+  CallerKeeper Caller;
+  Scan->State = nullptr;
+  if (Runner *Mine = getHolder(); Mine && Mine->getScans().recall(*Site, *Scan))
+    return WeftScanRecalled;
+  Scan->State = chooseDeviceBeforeScan(*Site, *Guess, Scan->Cycles);
+  if (!Scan->State)
+    return WeftScanDeclined;
+  if (Runner *Mine = getHolder())
+    Mine->bringHome(Range::everything());
+  Stats.add(Total::IndexScans);
+  return WeftScanNeeded;
+}
+
+WeftRun *weft_rt_offload_scanned(WeftSite *Site, const WeftWork *Work,
+                                 WeftArray *Arrays, int64_t ArrayCount,
+                                 const WeftScan *Scan) {
+  auto *Where = static_cast<Device *>(Scan->State);
   if (!Where)
-    return nullptr;
-  Runner &Mine = Runner::getFor(*Where);
-  return Mine.begin(*Site, Accesses) ? reinterpret_cast<WeftRun *>(&Mine)
-                                     : nullptr;
+    return weft_rt_offload_begin(Site, Work, Arrays, ArrayCount);
+  CallerKeeper Caller;
+  AccessList Accesses;
+  describe(Arrays, ArrayCount, Accesses);
+  WeftRun *Run = confirmDevice(*Site, *Work, Accesses, *Where)
+                     ? begin(*Site, *Where, Accesses)
+                     : nullptr;
+  if (Runner *Mine = Run ? getHolder() : nullptr)
+    Mine->getScans().keep(*Site, *Scan, Accesses);
+  return Run;
 }
 
 int64_t weft_rt_device_processors(WeftRun *Run) {

@@ -78,6 +78,7 @@ void Residency::commit(const AccessList &Accesses) {
       continue;
     Valid.add(Each.Write);
     Dirty.record(Each);
+    Found.forget(Each.Write);
   }
 }
 
@@ -85,6 +86,7 @@ void Residency::forget(Range Host) {
   Work.waitForUploadsFrom(Host);
   Valid.remove(Host);
   Dirty.forget(Host);
+  Found.forget(Host);
 }
 
 void Residency::writeBack() {
@@ -98,6 +100,7 @@ void Residency::clear() {
   Work.wait();
   Valid.clear();
   Dirty.clear();
+  Found.clear();
 }
 
 Traffic weft::rt::estimateTraffic(const AccessList &Accesses,

@@ -4,6 +4,9 @@
 // WEFT-EXPECT: region_runs == 16 if stress
 // WEFT-EXPECT: guard_failures == 16 if stress
 // WEFT-EXPECT: parallel_runs >= 8
+//
+// A device takes all but the one with a logarithm.
+// WEFT-EXPECT: device_runs == 14 if emulator
 
 #include "../Inputs/cases.h"
 

@@ -110,7 +110,7 @@ TEST(CostModel, RetriesEverLessOftenWithoutMemory) {
   for (int Run = 0; Run < 11; ++Run) {
     Tries += Site.shouldOffload({10, 1, 1}, Thread) ? 'D' : '.';
     if (Tries.back() == 'D')
-      Site.noteNoMemory();
+      Site.backOff();
   }
   EXPECT_EQ(Tries, "D.D..D....D");
 }

@@ -22,6 +22,14 @@ bool mayOffload(const WeftSite &Site);
 Device *chooseDevice(WeftSite &Site, const WeftWork &Work,
                      const AccessList &Accesses);
 
+/// The same for a run whose arrays only a scan of \p ScanCycles can bound.
+Device *chooseDeviceBeforeScan(WeftSite &Site, const WeftWork &Guess,
+                               double ScanCycles);
+
+/// Whether that choice stands, now that the scan has shown the run as it is.
+bool confirmDevice(WeftSite &Site, const WeftWork &Work,
+                   const AccessList &Accesses, const Device &Where);
+
 /// The arrays of \p Site do not fit on the device that was chosen.
 void reportNoMemory(WeftSite &Site, Device &Where, const Status &Reason);
 

@@ -23,6 +23,8 @@ struct Traffic {
   int64_t Results = 0;
   /// What goes home, and may have to return, if the host runs instead.
   int64_t HeldBytes = 0;
+  /// What one thread of the host must do to learn which bytes to copy.
+  double ScanCycles = 0;
 };
 
 /// In seconds.
@@ -70,8 +72,8 @@ private:
 class SiteAccount {
 public:
   bool shouldOffload(const Costs &Run, ThreadAccount &Thread);
-  /// The run did not fit, so the next tries are ever further apart.
-  void noteNoMemory();
+  /// The run could not go ahead, so the next tries are ever further apart.
+  void backOff();
 
 private:
   double Forgone = 0;

@@ -9,6 +9,7 @@
 
 #include "weft/Runtime/Offload/Changes.h"
 #include "weft/Runtime/Offload/CostModel.h"
+#include "weft/Runtime/Offload/Scans.h"
 
 namespace weft::rt {
 
@@ -21,6 +22,7 @@ public:
   bool holdsData() const { return !Places.empty(); }
   const RangeSet &getValid() const { return Valid; }
   const Changes &getChanges() const { return Dirty; }
+  Scans &getScans() { return Found; }
 
   /// Gives each mirrored array its device address and the values it needs.
   Status prepare(const AccessList &Accesses);
@@ -44,6 +46,8 @@ private:
   /// The device has the current values of these.
   RangeSet Valid;
   Changes Dirty;
+  /// All that these have read is valid, so no change to it goes unnoticed.
+  Scans Found;
 };
 
 /// What a run would move, given what is \p Resident, which may be null.

@@ -28,6 +28,7 @@ public:
 
   Device &getDevice() const { return Work.getDevice(); }
   const Residency &getResidency() const { return Resident; }
+  Scans &getScans() { return Resident.getScans(); }
   ThreadAccount &getAccount() { return Account; }
 
   /// These do the work of the functions in OffloadAbi.h.
