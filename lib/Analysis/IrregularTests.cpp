@@ -16,7 +16,10 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
 
+#include "llvm/IR/PatternMatch.h"
+
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace weft;
 
 /// What testing one address takes, and the share of the loop that a dry run
@@ -233,6 +236,52 @@ static const Loop *findLinearLoop(const OpaqueDraft &D,
              : nullptr;
 }
 
+/// Whether each iteration of \p L takes \p Load to the next element, and its
+/// first element is not the same for all rows.
+static bool isStream(const LoadInst &Load, const Loop &L,
+                     const OpaqueDraft &D) {
+  const Value *Pointer = Load.getPointerOperand();
+  auto StepOf = [&](const Value *V) -> const Value * {
+    const auto *Phi = dyn_cast<PHINode>(V);
+    return Phi && Phi->getParent() == L.getHeader()
+               ? Phi->getIncomingValueForBlock(L.getLoopLatch())
+               : nullptr;
+  };
+  const auto *GEP =
+      dyn_cast<GetElementPtrInst>(StepOf(Pointer) ? StepOf(Pointer) : Pointer);
+  if (!GEP || GEP->getResultElementType() != Load.getType() ||
+      D.isLocal(Pointer))
+    return false;
+  const Value *Index = GEP->getOperand(GEP->getNumOperands() - 1);
+  if (GEP != Pointer)
+    return match(Index, m_One());
+
+  // As in Fortran's a(k), which is a[k - 1].
+  for (const Value *Inner;
+       match(Index,
+             m_CombineOr(m_SExt(m_Value(Inner)),
+                         m_CombineOr(m_Add(m_Value(Inner), m_Constant()),
+                                     m_Sub(m_Value(Inner), m_Constant()))));)
+    Index = Inner;
+  return StepOf(Index) &&
+         match(StepOf(Index), m_Add(m_Specific(Index), m_One())) &&
+         all_of(drop_end(GEP->operands()),
+                [&](const Value *V) {
+                  return motionOf(V, L, D) == Motion::Still;
+                }) &&
+         !(isa<Constant>(cast<PHINode>(Index)->getIncomingValueForBlock(
+               L.getLoopPreheader())) &&
+           motionOf(GEP->getPointerOperand(), D.R.Nest, D) == Motion::Still);
+}
+
+static void findStreams(OpaqueDraft &D) {
+  for (IrregularAccess &A : D.Body.Irregulars)
+    if (const Loop *L = findLinearLoop(D, A);
+        L && L->isInnermost() && L->getParentLoop() == &D.R.Nest &&
+        isa<LoadInst>(A.Access) && isStream(*cast<LoadInst>(A.Access), *L, D))
+      A.StreamsIn = L;
+}
+
 static Error planDryRun(OpaqueDraft &D, bool SteersByStaleValues) {
   const Instruction *Culprit = nullptr;
   double Cost = 0;
@@ -262,6 +311,7 @@ Error weft::planTests(OpaqueDraft &Draft) {
       return E;
   findFamiliesAtRisk(Draft);
   deferScatters(Draft);
+  findStreams(Draft);
   if (none_of(Body.Irregulars,
               [&](const IrregularAccess &A) { return Body.isTested(A); }))
     return Error::success();

@@ -151,25 +151,54 @@ Value *BodyCopy::firstValue(Value *V, const Loop &L) {
 
 void BodyCopy::withRangeOf(const IrregularAccess &A,
                            function_ref<void(ByteRange)> Emit) {
+  Instruction &Access = of(*A.Access);
+  if (A.LinearIn)
+    afterLoop(A, *A.LinearIn, Emit);
+  else
+    before(Access, [&] { Emit(bytesOf(E, Access)); });
+}
+
+/// Misses in a row's short loop fill the processor's window before its own
+/// prefetcher gets far enough ahead.
+void BodyCopy::prefetchAhead(const IrregularAccess &A, Value *Rows) {
+  constexpr int64_t Distance = 2048, LineBytes = 64, CachedBytes = 4 << 20;
+  IRBuilder<> &B = E.B;
+  afterLoop(A, *A.StreamsIn, [&](ByteRange Row) {
+    E.ifThen(B.CreateICmpSGE(E.multiply(E.subtract(Row.End, Row.Begin), Rows),
+                             E.constant(CachedBytes)),
+             [&] {
+               E.forRange(E.max(E.add(Row.Begin, Distance), Row.End),
+                          E.add(Row.End, Distance), LineBytes,
+                          [&](Value *Address) {
+                            B.CreateIntrinsic(
+                                Intrinsic::prefetch, B.getPtrTy(),
+                                {B.CreateIntToPtr(Address, B.getPtrTy()),
+                                 B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+                          });
+             });
+  });
+}
+
+void BodyCopy::afterLoop(const IrregularAccess &A, const Loop &L,
+                         function_ref<void(ByteRange)> Emit) {
   IRBuilder<> &B = E.B;
   Instruction &Access = of(*A.Access);
-  if (!A.LinearIn)
-    return before(Access, [&] { Emit(bytesOf(E, Access)); });
   // LLVM works out the last address, and takes all this out of the loop.
   Value *Last = E.stackSlot(B.getPtrTy()), *Ran = E.stackSlot(B.getInt1Ty());
-  before(*Ends.at(A.LinearIn->getLoopPreheader()).second,
+  before(*Ends.at(L.getLoopPreheader()).second,
          [&] { B.CreateStore(B.getFalse(), Ran); });
   before(Access, [&] {
     B.CreateStore(B.getTrue(), Ran);
     B.CreateStore(getLoadStorePointerOperand(&Access), Last);
   });
-  before(*Ends.at(A.LinearIn->getExitBlock()).first, [&] {
+  before(*Ends.at(L.getExitBlock()).first, [&] {
     E.ifThen(B.CreateLoad(B.getInt1Ty(), Ran), [&] {
       Value *First = B.CreatePtrToInt(
-          firstValue(getLoadStorePointerOperand(A.Access), *A.LinearIn),
-          B.getInt64Ty());
+          firstValue(getLoadStorePointerOperand(A.Access), L), B.getInt64Ty());
       Value *Final =
           B.CreatePtrToInt(B.CreateLoad(B.getPtrTy(), Last), B.getInt64Ty());
+      if (A.StreamsIn)
+        return Emit({First, E.add(Final, sizeOf(Access))});
       Value *Begin = E.min(First, Final);
       Emit({Begin, E.add(E.max(First, Final), sizeOf(Access))});
     });

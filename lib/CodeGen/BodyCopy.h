@@ -36,11 +36,16 @@ public:
   /// linear, after its loop.
   void withRangeOf(const IrregularAccess &A,
                    llvm::function_ref<void(ByteRange)> Emit);
-  /// For use in those two: if \p Condition holds, sets the byte at \p Flag and
+  /// Prefetches what later rows will read through the stream \p A, if \p Rows
+  /// like this one would not fit the caches.
+  void prefetchAhead(const IrregularAccess &A, llvm::Value *Rows);
+  /// For use in those: if \p Condition holds, sets the byte at \p Flag and
   /// ends the iteration.
   void failIf(llvm::Value *Condition, llvm::Value *Flag);
 
 private:
+  void afterLoop(const IrregularAccess &A, const llvm::Loop &L,
+                 llvm::function_ref<void(ByteRange)> Emit);
   llvm::Value *firstValue(llvm::Value *V, const llvm::Loop &L);
 
   Emitter &E;

@@ -8,6 +8,8 @@
 
 #include "BodyCopy.h"
 
+#include "llvm/IR/Operator.h"
+
 using namespace llvm;
 using namespace weft;
 
@@ -71,6 +73,41 @@ Value *OpaqueEmitter::entryOf(Workspace::Part Log, Value *Iterator,
                       E.multiply(E.subtract(Iterator, First), Bytes));
 }
 
+/// A gather's index is nearly always short of the first output past its array,
+/// and testing that takes one instruction.
+Value *OpaqueEmitter::mayHitOutputs(const IrregularAccess &A,
+                                    Instruction &Copy) {
+  IRBuilder<> &B = E.B;
+  auto *Original = dyn_cast<GEPOperator>(getLoadStorePointerOperand(A.Access));
+  auto *GEP = dyn_cast<GEPOperator>(getLoadStorePointerOperand(&Copy));
+  SmallMapVector<Value *, APInt, 4> Indices;
+  APInt Offset(64, 0);
+  if (A.LinearIn || !Original || !GEP ||
+      !(E.R.Nest.isLoopInvariant(Original->getPointerOperand()) ||
+        T->Opaque->Invariants.count(
+            cast<Instruction>(Original->getPointerOperand()))) ||
+      !GEP->collectOffset(Copy.getDataLayout(), 64, Indices, Offset) ||
+      Indices.size() != 1 || !Indices.front().second.isPowerOf2() ||
+      !Indices.front().second.isIntN(16))
+    return B.getTrue();
+
+  auto &[Index, Scale] = Indices.front();
+  Value *Start =
+      E.add(B.CreatePtrToInt(GEP->getPointerOperand(), B.getInt64Ty()),
+            Offset.getSExtValue());
+  Value *End = E.add(Start, int64_t(Copy.getDataLayout().getTypeStoreSize(
+                                getLoadStoreType(&Copy))));
+  Value *Safe = E.constant(int64_t(1) << Region::ParameterBits);
+  for (const Container *Data : A.MayHit) {
+    ByteRange Output = Footprints.at(Data);
+    Value *Below =
+        E.add(B.CreateAShr(E.subtract(Output.Begin, End), Scale.logBase2()), 1);
+    Safe = B.CreateSelect(B.CreateICmpSGE(Start, Output.End), Safe,
+                          E.min(Safe, E.max(Below, E.constant(0))));
+  }
+  return B.CreateICmpUGE(B.CreateSExtOrTrunc(Index, B.getInt64Ty()), Safe);
+}
+
 void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
                                   Value *Written, ArrayRef<Value *> OldValues) {
   IRBuilder<> &B = E.B;
@@ -91,9 +128,13 @@ void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
     E.tagUnwritten(Access);
     if (Written && !A.MayHit.empty())
       Copy.withRangeOf(A, [&](ByteRange Range) {
-        for (const Container *Data : A.MayHit)
-          Copy.failIf(overlap(E, Range, Footprints.at(Data)), Hit);
+        E.ifRarely(mayHitOutputs(A, Access), [&] {
+          for (const Container *Data : A.MayHit)
+            Copy.failIf(overlap(E, Range, Footprints.at(Data)), Hit);
+        });
       });
+    if (A.StreamsIn)
+      Copy.prefetchAhead(A, Count);
   }
   for (auto [N, Out, Old] : enumerate(Outputs, OldValues))
     for (const Memlet *M : T->Memlets) {

@@ -39,6 +39,7 @@ private:
                        int64_t Bytes);
   void undo();
   void emitLogged(llvm::Value *Iterator, llvm::Value *Worker);
+  llvm::Value *mayHitOutputs(const IrregularAccess &A, llvm::Instruction &Copy);
   void emitIteration(llvm::Value *Iterator, llvm::Value *Worker,
                      llvm::Value *Written,
                      llvm::ArrayRef<llvm::Value *> OldValues);

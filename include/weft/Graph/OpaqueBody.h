@@ -35,6 +35,9 @@ struct IrregularAccess {
   /// Set if it moves by one step in each iteration of this inner loop, so that
   /// its first and last addresses bound it.
   const llvm::Loop *LinearIn = nullptr;
+  /// Set if it reads consecutive elements in this inner loop, from a start that
+  /// moves on with the outer one.
+  const llvm::Loop *StreamsIn = nullptr;
 };
 
 struct AccessFamily {
