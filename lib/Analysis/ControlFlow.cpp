@@ -69,13 +69,31 @@ Error ControlFlow::analyze(const LoopSet *IrregularLoops) {
   BasicBlock *Entry = R.Nest.getLoopPreheader();
   Order.push_back(Entry);
   Facts[Entry].Domain = universe(R.Isl.get(), 0);
-  if (Error E = analyzeLoop(R.Nest))
+  if (Error E = R.IsSequence ? analyzeSequence() : analyzeLoop(R.Nest))
     return E;
   if (!Irregular)
     Values.addRunningCounters();
   Order.push_back(exitOf(R.Nest));
   Facts[Order.back()] = Facts[Entry];
   return Error::success();
+}
+
+/// The blocks between the nests are a straight line.
+Error ControlFlow::analyzeSequence() {
+  const BasicBlock *Before = R.Nest.getLoopPreheader();
+  for (BasicBlock *BB = R.Nest.getHeader();;) {
+    Order.push_back(BB);
+    Facts.try_emplace(BB, BlockFacts{Facts[Before].Domain, false, Before});
+    if (BB == R.Nest.getLoopLatch())
+      return Error::success();
+    Before = std::exchange(BB, BB->getSingleSuccessor());
+    Edges[{Before, BB}] = Facts[Before];
+    if (Loop *Next = FA.LI.getLoopFor(BB); Next != &R.Nest) {
+      if (Error E = analyzeLoop(*Next))
+        return E;
+      BB = exitOf(*Next);
+    }
+  }
 }
 
 Error ControlFlow::analyzeLoop(Loop &L) {

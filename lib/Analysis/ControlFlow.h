@@ -54,6 +54,7 @@ public:
   Indices Values;
 
 private:
+  llvm::Error analyzeSequence();
   llvm::Error analyzeLoop(llvm::Loop &L);
   llvm::Error analyzeBlock(llvm::BasicBlock &BB);
   llvm::Error boundLoop(llvm::Loop &L, const Polynomial &Done,

@@ -124,7 +124,8 @@ isl::set Collector::surelyRuns(const BasicBlock *BB) {
   isl::set Diverted = Flow.divertedBefore(BB);
   // What comes before a loop's exit test runs as soon as the loop is entered.
   for (const Loop *L = FA.LI.getLoopFor(BB);
-       R.Nest.contains(BB) && FA.DT.dominates(BB, exitTestOf(*L));
+       R.Nest.contains(BB) && !(R.IsSequence && L == &R.Nest) &&
+       FA.DT.dominates(BB, exitTestOf(*L));
        L = L->getParentLoop())
     BB = L->getLoopPreheader();
   isl::set When = Flow.facts(BB).Domain.params().subtract(Diverted);

@@ -10,6 +10,7 @@
 #include "TaskletBuilder.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/Sweeps.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -111,7 +112,9 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
      ControlFlow::LoopSet *Irregular,
      function_ref<bool(const Region &)> AcceptEven = nullptr) {
   auto R = std::make_unique<Region>(Nest, Budget);
-  R->Location = Nest.getStartLoc();
+  R->IsSequence = isSequence(Nest);
+  R->Location =
+      (R->IsSequence ? *Nest.getSubLoops().front() : Nest).getStartLoc();
   ControlFlow Flow(*R, FA);
   Flow.Fixed.AssumesEvenRows = bool(AcceptEven);
   Error E = Flow.analyze(Irregular);
@@ -145,7 +148,7 @@ weft::liftNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
     return E;
   TimeTraceScope Timer("WeftLift");
   Expected<std::unique_ptr<Region>> Pure = lift(Nest, FA, Budget, nullptr);
-  if (Pure)
+  if (Pure || isSequence(Nest))
     return Pure;
   Refusal Why = takeRefusal(Pure.takeError());
   // Rows that are only read are left to an opaque tasklet if it can take them,

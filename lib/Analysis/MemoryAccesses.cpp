@@ -153,17 +153,22 @@ bool MemoryAccesses::areTwins(const Container &A, const Container &B) const {
              [&](unsigned Dim) { return R.dependsOn(Offset, Dim); }) ||
       all_of(Flow.Fixed.stores(),
              [&](const StoreInst *Store) { return is_contained(All, Store); });
+  auto InSameLoops = [&](const Instruction *I) {
+    std::vector<const SourceLoop *> Own = Flow.loopsAround(I->getParent());
+    return R.IsSequence ? Own.size() == Loops.size() : Own == Loops;
+  };
   // A table of pointers is never the same array as one of numbers.
   auto HoldsPointers = [&](const Instruction *I) {
     return getLoadStoreType(I)->isPointerTy();
   };
   return A.Tables == B.Tables && all_equal(map_range(All, HoldsPointers)) &&
          A.ElementBytes == B.ElementBytes && any_of(All, IsaPred<StoreInst>) &&
-         TiesNothing && R.dependsOn(Offset, Loops.size() - 1) &&
+         TiesNothing && !Loops.empty() &&
+         R.dependsOn(Offset, Loops.size() - 1) &&
          all_of(All,
                 [&](const Instruction *I) {
                   return Accesses.find(I)->second.Offset == Offset &&
-                         Flow.loopsAround(I->getParent()) == Loops &&
+                         InSameLoops(I) &&
                          (A.Strides.size() == 1 || Flow.facts(I->getParent())
                                                        .Domain.is_equal(Domain)
                                                        .is_true());

@@ -92,3 +92,14 @@ bool weft::isReorderableReduction(const Tasklet &T) {
   return I->isAssociative() || isa<MinMaxIntrinsic, SelectInst>(I) ||
          I->getOpcode() == Instruction::Sub;
 }
+
+bool weft::isOrderedSum(const Tasklet &T) {
+  return !T.Opaque && T.depth() > 0 && accumulatorOf(T) &&
+         T.Value->Ty->isFloatingPointTy() && T.Value->K == Expr::Operation &&
+         isSumStep(*cast<Instruction>(T.Value->Origin)) &&
+         !isReorderableReduction(T) &&
+         all_of(T.write().Subscripts, [&](const Polynomial &P) {
+           return !P.hasPiecewise() &&
+                  P.coefficient({Symbol::Iterator, T.depth() - 1}).isZero();
+         });
+}

@@ -48,8 +48,8 @@ void ErrnoLog::begin(Value *Workers) {
   });
 }
 
-/// From the top: the place of each loop in the text, then its iteration, and
-/// last the tasklet's own place.
+/// From the top: the nest, the place of each loop in the text and then its
+/// iteration, and last the tasklet's own place.
 Value *ErrnoLog::positionOf(const Tasklet &T, ArrayRef<Value *> Iterators) {
   Value *Position = ConstantInt::get(EntryType, 0);
   unsigned Shift = EntryType->getBitWidth();
@@ -58,6 +58,7 @@ Value *ErrnoLog::positionOf(const Tasklet &T, ArrayRef<Value *> Iterators) {
     Position = E.B.CreateOr(
         E.B.CreateShl(E.B.CreateZExt(Field, EntryType), Shift), Position);
   };
+  Append(E.constant(T.Nest), OrderBits);
   Group All = E.R.allTasklets();
   for (unsigned Dim : seq(T.depth())) {
     const Tasklet *First = *find_if(All, [&](const Tasklet *Other) {

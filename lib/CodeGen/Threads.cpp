@@ -76,10 +76,6 @@ Value *LoopEmitter::launchCycles(Value *Estimate) {
 
 /// Whether the work in \p N depends on the iterator at \p Depth.
 static bool isUneven(const isl::ast_node &N, unsigned Depth) {
-  if (kindOf(N) == isl_ast_node_user) {
-    const Tasklet &T = *AstCall(N).Node->Task;
-    return T.Opaque && T.Opaque->HasInnerLoops;
-  }
   // The bounds of a tile move with its loop, but its size does not.
   if (kindOf(N) == isl_ast_node_for) {
     AstLoop L(N);
@@ -89,6 +85,13 @@ static bool isUneven(const isl::ast_node &N, unsigned Depth) {
   return any_of(childrenOf(N), [&](const isl::ast_node &Child) {
     return isUneven(Child, Depth);
   });
+}
+
+static int64_t flagsOf(const Scope &S, const AstLoop &L) {
+  const Tasklet &First = *S.tasklets().front();
+  if (First.Opaque && First.Opaque->HasInnerLoops)
+    return WeftIrregular;
+  return isUneven(L.Body, L.Depth) ? WeftUneven : 0;
 }
 
 /// The map directly inside \p L, if it is the same in every iteration.
@@ -151,10 +154,15 @@ void LoopEmitter::launchLoop(const AstLoop &L, Span Range, const Position &P) {
       Shares.erase(Inner->Depth);
     });
   });
+  if (S.Place.InTurn) {
+    E.call("weft_rt_run_in_turn", E.B.getVoidTy(),
+           {Body.Entry, Body.Context, Trips, Workers});
+    return;
+  }
   E.call("weft_rt_parallel_for", E.B.getVoidTy(),
          {Body.Entry, Body.Context, E.multiply(Trips, Units),
           E.constant(S.Place.grain()), Cycles, ForMap,
-          E.constant(isUneven(L.Body, L.Depth) ? WeftUneven : 0)});
+          E.constant(flagsOf(S, L))});
 }
 
 void LoopEmitter::launchContraction(const AstCall &Call, const Position &P) {

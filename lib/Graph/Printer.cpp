@@ -126,7 +126,9 @@ static std::string describe(const Region &R, const Scope &S) {
   if (S.Place.Grid)
     Text += " grid";
   if (S.Place.Threads)
-    Text += S.Place.Collapse ? " threads collapsed" : " threads";
+    Text += S.Place.Collapse ? " threads collapsed"
+            : S.Place.InTurn ? " threads in turn"
+                             : " threads";
   if (S.Place.isVector())
     Text += formatv(" vector {0}x{1}", S.Place.Registers, S.Place.Lanes);
   if (S.Place.Copies > 1)
@@ -215,6 +217,7 @@ static json::Object toJson(const Region &R, const Scope &S) {
     Object["vector_width"] = S.Place.width();
     Object["copies"] = S.Place.Copies;
     Object["collapsed"] = S.Place.Collapse;
+    Object["in_turn"] = S.Place.InTurn;
     Object["grid"] = S.Place.Grid;
   }
   if (S.K == Scope::Loop || S.K == Scope::Library || S.K == Scope::Reduce)

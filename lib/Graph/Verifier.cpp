@@ -89,7 +89,8 @@ private:
     for (const Tasklet *T : Inside)
       check(S.Rows.count(T->Id) && S.Rows.at(T->Id).Dim < T->depth(), *T,
             "has no valid row in one of its loops");
-    check(S.IsMap || !(S.Place.Threads || S.Place.Grid || S.Place.isVector()),
+    check(S.IsMap || !((S.Place.Threads && !S.Place.InTurn) || S.Place.Grid ||
+                       S.Place.isVector()),
           First, "is on threads or vectors in a loop that is no map");
     check(!S.Place.Collapse || (S.body().K == Scope::Loop && S.body().IsMap),
           First, "is in a collapsed map that holds no map");

@@ -33,8 +33,9 @@ HostFallback FunctionWork::fallbackFor(const Loop &L,
   HostFallback Host{Machine.HasFma, takenAt(L) != nullptr, false};
   for (const TakenNest &Nest : Taken)
     if (L.contains(&Nest.Graph->Nest))
-      Nest.Graph->Root->forEach(
-          [&](const Scope &S) { Host.UsesThreads |= S.Place.Threads; });
+      Nest.Graph->Root->forEach([&](const Scope &S) {
+        Host.UsesThreads |= S.Place.Threads && !S.Place.InTurn;
+      });
   return Host;
 }
 
@@ -50,8 +51,13 @@ void FunctionWork::remarkOn(const Loop &L) const {
   const OffloadedNest *Around = offloadedAround(L);
   if (Host != OnHost.end() && !Around)
     remarkRefusals(Original, *Host);
-  if (const TakenNest *Own = takenAt(L))
+  const TakenNest *Whole =
+      L.isOutermost() ? nullptr : takenAt(*L.getParentLoop());
+  if (const TakenNest *Own = takenAt(L); Own && !Whole)
     remarkTaken(Original, *Own->Graph);
+  if (Whole && Whole->Graph->IsSequence &&
+      &L != Whole->Graph->Nest.getSubLoops().front())
+    remarkJoined(Original, L.getStartLoc(), *Whole->Graph);
   if (Around && &Around->Graph->Nest == &L)
     remarkOffloaded(Original, *Around->Graph);
   if (Device != OnDevice.end() && !Device->IsRepeat &&
@@ -68,30 +74,31 @@ static DeviceModule &moduleFor(const DeviceOptions &Devices, Module &Host,
 
 void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
   TimeTraceScope Timer("WeftLower", Original.getName());
-  // A nest goes before those that dominate it, whose results it may use. An
-  // offloaded one goes before those inside it, which change its blocks.
-  SmallVector<BasicBlock *> Order(post_order(&Scratch->get()));
-  auto LowerInside = [&](const OffloadedNest *Around,
-                         const BasicBlock *Header) {
-    for (TakenNest &Nest : Taken)
-      if (Loop &L = Nest.Graph->Nest;
-          L.getHeader() == Header && offloadedAround(L) == Around) {
-        markDone(L);
-        Nest.Code.emit(Nest.Machine, Nest.How);
-      }
+  // A nest goes before those that dominate it, whose results it may use, and
+  // before those inside it, which change its blocks.
+  DenseMap<const BasicBlock *, size_t> Ranks;
+  for (auto [Rank, BB] : enumerate(post_order(&Scratch->get())))
+    Ranks[BB] = Rank;
+  auto PathTo = [&](const Loop *L) {
+    SmallVector<size_t> Path;
+    for (; L; L = L->getParentLoop())
+      Path.insert(Path.begin(), Ranks.at(L->getHeader()));
+    return Path;
   };
-  for (const BasicBlock *BB : Order) {
-    for (OffloadedNest &Nest : Offloaded) {
-      if (Nest.Graph->Nest.getHeader() != BB)
-        continue;
-      markDone(Nest.Graph->Nest);
-      Nest.Code.emit(
-          moduleFor(Nest.Devices, *Original.getParent(), DeviceModules),
-          Nest.Host);
-      for (const BasicBlock *Inner : Order)
-        LowerInside(&Nest, Inner);
-    }
-    LowerInside(nullptr, BB);
+  std::map<SmallVector<size_t>, std::pair<OffloadedNest *, TakenNest *>> Order;
+  for (OffloadedNest &Nest : Offloaded)
+    Order[PathTo(&Nest.Graph->Nest)].first = &Nest;
+  for (TakenNest &Nest : Taken)
+    Order[PathTo(&Nest.Graph->Nest)].second = &Nest;
+
+  for (auto [OnDevice, OnHost] : make_second_range(Order)) {
+    markDone((OnDevice ? OnDevice->Graph : OnHost->Graph)->Nest);
+    if (OnDevice)
+      OnDevice->Code.emit(
+          moduleFor(OnDevice->Devices, *Original.getParent(), DeviceModules),
+          OnDevice->Host);
+    if (OnHost)
+      OnHost->Code.emit(OnHost->Machine, OnHost->How);
   }
   Scratch->adopt();
 }

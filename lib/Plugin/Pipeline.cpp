@@ -11,8 +11,10 @@
 #include "GraphDump.h"
 #include "LoopMarks.h"
 #include "Reassociate.h"
+#include "Sequences.h"
 #include "weft/Analysis/Lifter.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/Sweeps.h"
 #include "weft/Graph/Printer.h"
 #include "weft/Graph/Verifier.h"
 #include "weft/Transforms/Scheduler.h"
@@ -53,11 +55,14 @@ private:
   void markIfWaiting(Loop &Nest);
   Expected<std::unique_ptr<Region>> lift(FunctionWork &Work, Loop &L,
                                          const Options &Own, unsigned Retries);
+  FunctionAnalyses analysesOf(FunctionWork &Work);
   MachineModel machineOf(FunctionWork &Work, const Options &Own);
   Error accept(const FunctionWork &Work, const Region &R, const Options &Own);
   Error optimize(FunctionWork &Work, Loop &L, unsigned Retries);
   Error offload(FunctionWork &Work, Loop &L, unsigned Retries);
   bool wantsDevice(const Loop &L) const;
+  void optimizeNeighbours(FunctionWork &Work, const Loop *Parent);
+  Error optimizeOrLookInside(FunctionWork &Work, Loop &L, unsigned Retries);
   void planNests(FunctionWork &Work);
   std::optional<FunctionWork> plan(Function &F);
 
@@ -83,16 +88,19 @@ Expected<Options> Pipeline::optionsFor(const Loop &L) const {
   return parseOptions(waitingOptions(L).value_or(Given.Options));
 }
 
+FunctionAnalyses Pipeline::analysesOf(FunctionWork &Work) {
+  Function &F = Work.Scratch->get();
+  return {FAM.getResult<LoopAnalysis>(F),
+          FAM.getResult<DominatorTreeAnalysis>(F), FAM.getResult<AAManager>(F),
+          FAM.getResult<TargetLibraryAnalysis>(F)};
+}
+
 /// Inner loops of a nest that was over budget get less each time.
 Expected<std::unique_ptr<Region>> Pipeline::lift(FunctionWork &Work, Loop &L,
                                                  const Options &Own,
                                                  unsigned Retries) {
-  Function &F = Work.Scratch->get();
-  FunctionAnalyses FA{
-      FAM.getResult<LoopAnalysis>(F), FAM.getResult<DominatorTreeAnalysis>(F),
-      FAM.getResult<AAManager>(F), FAM.getResult<TargetLibraryAnalysis>(F)};
-  Expected<std::unique_ptr<Region>> Lifted =
-      liftNest(L, FA, std::max<uint64_t>(Own.Budget >> (2 * Retries), 1));
+  Expected<std::unique_ptr<Region>> Lifted = liftNest(
+      L, analysesOf(Work), std::max<uint64_t>(Own.Budget >> (2 * Retries), 1));
   if (Lifted) {
     Region &R = **Lifted;
     R.SymbolName = Work.Original.getName().str();
@@ -123,7 +131,8 @@ Error Pipeline::accept(const FunctionWork &Work, const Region &R,
 
 /// The phases for one nest on the host. No IR changes here.
 Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
-  if (Error E = screen(L, /*MayInline=*/false))
+  if (Error E =
+          isSequence(L) ? Error::success() : screen(L, /*MayInline=*/false))
     return E;
   Expected<Options> Own = optionsFor(L);
   if (!Own)
@@ -143,6 +152,11 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
   if (Given.What != WeftPass::Action::Optimize)
     return verifyRegion(R);
   if (Error E = Own->UseRuntime ? Error::success() : screenForNoRuntime(R))
+    return E;
+  // It would keep its nests from the device.
+  if (Error E = R.IsSequence && wantsDevice(L)
+                    ? screenForDevice(R, Own->Devices)
+                    : Error::success())
     return E;
 
   // 2. Normalise and schedule.
@@ -232,7 +246,10 @@ Error Pipeline::screen(Loop &L, bool MayInline) {
     for (const Loop *Inner : L.getLoopsInPreorder())
       for (const Instruction *Step : findSumSteps(*Inner))
         if (Why.Why == Reason::NoOutput && !Step->hasAllowReassoc())
-          return refuse(Reason::OrderedSum, Step, "a scalar");
+          // The threads may take turns at a sum over arrays.
+          return Opts.UseThreads && L.isInnermost() && describeSweep(L)
+                     ? Error::success()
+                     : refuse(Reason::OrderedSum, Step, "a scalar");
     return make_error<Refusal>(Why);
   }
   return Error::success();
@@ -273,11 +290,44 @@ void Pipeline::printRefusals(const Function &F, const Refusals &Refused) const {
              << "\n";
 }
 
+/// Takes each run of nests in \p Parent that fuse as one region.
+void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
+  if (Given.What != WeftPass::Action::Optimize ||
+      Given.When == WeftPass::Stage::Link ||
+      !(Opts.Steps & Given.Steps).contains(Step::Fuse))
+    return;
+  FunctionAnalyses FA = analysesOf(Work);
+  for (const Neighbours &Nests : findNeighbours(Parent, FA)) {
+    Loop &Sequence = wrapInSequence(Nests, FA);
+    if (errorToBool(optimize(Work, Sequence, 0))) {
+      unwrapSequence(Sequence, FA);
+      continue;
+    }
+    // One nest's output may overlap another's input and yet be fine in both.
+    if (!Work.Taken.back().Graph->Assumed.Disjoint.empty())
+      for (Loop *Nest : Nests)
+        if (!Nest->isInnermost())
+          consumeError(optimize(Work, *Nest, 0));
+  }
+}
+
+Error Pipeline::optimizeOrLookInside(FunctionWork &Work, Loop &L,
+                                     unsigned Retries) {
+  Error E = Work.takenAt(L) ? Error::success() : optimize(Work, L, Retries);
+  if (!E)
+    return E;
+  Refusal Why = takeRefusal(std::move(E));
+  if (!Why.holdsForInnerLoops())
+    optimizeNeighbours(Work, &L);
+  return make_error<Refusal>(Why);
+}
+
 void Pipeline::planNests(FunctionWork &Work) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(Work.Scratch->get());
+  optimizeNeighbours(Work, nullptr);
   if (Given.What != WeftPass::Action::Offload)
     Work.OnHost = visitAll(Loops, [&](Loop &L, unsigned Retries) {
-      return optimize(Work, L, Retries);
+      return optimizeOrLookInside(Work, L, Retries);
     });
   // Inside a nest that the host has taken, only its fallback could offload.
   Work.OnDevice = visitAll(Loops, [&](Loop &L, unsigned Retries) {

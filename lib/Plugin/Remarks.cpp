@@ -6,6 +6,8 @@
 
 #include "Remarks.h"
 
+#include "weft/Analysis/Operations.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -108,7 +110,7 @@ static std::string describeSteps(const Region &R) {
       Done.add(describeReduction(S) + (S.Place.Threads ? " on threads" : ""));
     if (S.K != Scope::Loop)
       return;
-    if (S.Place.Threads)
+    if (S.Place.Threads && !S.Place.InTurn)
       Done.add("ran " + nameOf(S) + (S.Place.Collapse ? " and the next" : "") +
                " on threads");
     if (S.Place.Copies > 1)
@@ -147,8 +149,26 @@ static std::string describeGuard(const Region &R) {
   return Needs.str();
 }
 
+static void remarkMissed(const Function &F, const DebugLoc &Nest,
+                         StringRef Outcome, const Refusal &Why) {
+  if (wantsRemarks(F.getContext()))
+    OptimizationRemarkEmitter(&F, nullptr)
+        .emit(OptimizationRemarkMissed(PassName, Why.name(), Nest,
+                                       &F.getEntryBlock())
+              << Outcome << ore::NV("Reason", Why.message()));
+}
+
 void weft::remarkTaken(const Function &F, const Region &R) {
   if (!wantsRemarks(F.getContext()))
+    return;
+  bool IsReduced = false;
+  R.Root->forEach([&](const Scope &S) { IsReduced |= S.K == Scope::Reduce; });
+  for (const Tasklet *T : R.allTasklets())
+    if (T->depth() == 1 && isOrderedSum(*T) && !IsReduced)
+      remarkMissed(F, R.Location, "sum not run in parallel: ",
+                   Refusal(Reason::OrderedSum, T->Location, "a scalar"));
+  if (R.Steps.size() == 1 &&
+      StringRef(R.Steps.front()).starts_with("take-turns"))
     return;
   OptimizationRemarkEmitter Out(&F, nullptr);
   Out.emit(
@@ -163,6 +183,16 @@ void weft::remarkTaken(const Function &F, const Region &R) {
                       formatv("{0:F1}", R.Estimate.SerialSpeedup).str()));
 }
 
+void weft::remarkJoined(const Function &F, const DebugLoc &Nest,
+                        const Region &Whole) {
+  if (wantsRemarks(F.getContext()))
+    OptimizationRemarkEmitter(&F, nullptr)
+        .emit(
+            OptimizationRemark(PassName, "Joined", Nest, &F.getEntryBlock())
+            << "loop nest optimised: in one region with the nest at line "
+            << ore::NV("Line", Whole.Location ? Whole.Location.getLine() : 0));
+}
+
 void weft::remarkOffloaded(const Function &F, const Region &R) {
   if (!wantsRemarks(F.getContext()))
     return;
@@ -174,15 +204,6 @@ void weft::remarkOffloaded(const Function &F, const Region &R) {
             << "loop nest offloaded as " << ore::NV("Kernels", Kernels)
             << (Kernels == 1 ? " kernel: " : " kernels: ")
             << ore::NV("Steps", describeKernels(R)));
-}
-
-static void remarkMissed(const Function &F, const DebugLoc &Nest,
-                         StringRef Outcome, const Refusal &Why) {
-  if (wantsRemarks(F.getContext()))
-    OptimizationRemarkEmitter(&F, nullptr)
-        .emit(OptimizationRemarkMissed(PassName, Why.name(), Nest,
-                                       &F.getEntryBlock())
-              << Outcome << ore::NV("Reason", Why.message()));
 }
 
 void weft::remarkNotOffloaded(const Function &F, const DebugLoc &Nest,

@@ -14,6 +14,9 @@ namespace weft {
 
 /// \p F is the user's function.
 void remarkTaken(const llvm::Function &F, const Region &R);
+/// For a nest of the sequence \p Whole other than its first.
+void remarkJoined(const llvm::Function &F, const llvm::DebugLoc &Nest,
+                  const Region &Whole);
 void remarkOffloaded(const llvm::Function &F, const Region &R);
 void remarkNotOffloaded(const llvm::Function &F, const llvm::DebugLoc &Nest,
                         const Refusal &Why);

@@ -13,8 +13,10 @@
 #include "weft/Runtime/ErrnoKeeper.h"
 #include "weft/Runtime/Partition.h"
 #include "weft/Runtime/Statistics.h"
+#include "weft/Runtime/Stealing.h"
 #include "weft/Runtime/Team.h"
 #include "weft/Runtime/Trace.h"
+#include "weft/Runtime/Turns.h"
 
 #include <algorithm>
 #include <atomic>
@@ -31,9 +33,6 @@ struct Launch {
   Axis Rows;
   Axis Columns;
   Grid Tiles = {1, 1};
-  /// The tiles that one call takes, away from the ends; above 1 only in a
-  /// range.
-  int64_t TilesPerPiece = 1;
   /// On a cache line of its own, as the members above are only read.
   alignas(64) std::atomic<int64_t> NextClaim = 0;
 
@@ -65,9 +64,8 @@ struct CopyCall {
 static constexpr int64_t FewestPiecesPerWorker = 4;
 static constexpr int64_t MostPiecesPerWorker = 32;
 static constexpr int64_t CyclesPerChunk = 5000;
-/// A matrix that is sorted by row length has most of its work in a piece or
-/// two at one end, so those are cut this much finer.
-static constexpr int64_t FinerAtEnds = 8;
+/// A matrix that is sorted by row length has most of its work in a few rows.
+static constexpr int64_t MostStolenPiecesPerWorker = 256;
 
 static void runFixedShare(void *Argument, int64_t Worker, int64_t Workers) {
   const Launch &Work = *static_cast<const Launch *>(Argument);
@@ -82,21 +80,41 @@ static void runClaimedShare(void *Argument, int64_t Worker, int64_t Workers) {
   int64_t Tiles = Work.Tiles.size();
   bool InPairs = Tiles >= 2 * Workers;
   int64_t End = InPairs ? (Tiles + 1) / 2 : Tiles;
-  int64_t Singles = Work.TilesPerPiece * std::max<int64_t>(Workers / 2, 1);
-  auto StartOf = [&](int64_t Claim) {
-    int64_t Whole = std::max<int64_t>(Claim - Singles, 0);
-    return std::min(Claim + Whole * (Work.TilesPerPiece - 1), End);
-  };
   // The first claim of each worker is fixed, which saves a contended update.
-  for (int64_t Claim = Worker; StartOf(Claim) < End;
+  for (int64_t Claim = Worker; Claim < End;
        Claim =
            Workers + Work.NextClaim.fetch_add(1, std::memory_order_relaxed)) {
-    int64_t First = StartOf(Claim), Count = StartOf(Claim + 1) - First;
-    Work.runTile(First, Worker, Count);
-    int64_t Mirror = Tiles - First - Count;
-    if (InPairs && Mirror != First)
-      Work.runTile(Mirror, Worker, Count);
+    Work.runTile(Claim, Worker);
+    if (int64_t Mirror = Tiles - 1 - Claim; InPairs && Mirror != Claim)
+      Work.runTile(Mirror, Worker);
   }
+}
+
+/// Returns the number of workers that took part.
+static int64_t shareOut(Launch &Work, const Team &Workers, int64_t Cycles,
+                        int64_t Flags, bool IsRange) {
+  int64_t Chunks = Cycles / Workers.size() / CyclesPerChunk;
+  if (IsRange && (Flags & WeftIrregular) != 0) {
+    Work.Tiles =
+        chooseGrid(Work.Rows, Work.Columns,
+                   Workers.size() * std::clamp(Chunks, FewestPiecesPerWorker,
+                                               MostStolenPiecesPerWorker));
+    return runWithStealing(
+        Workers, Work.Tiles.size(),
+        [](void *Argument, int64_t Begin, int64_t End, int64_t Worker) {
+          static_cast<const Launch *>(Argument)->runTile(Begin, Worker,
+                                                         End - Begin);
+        },
+        &Work);
+  }
+
+  bool IsUneven = (Flags & WeftUneven) != 0;
+  int64_t Pieces = IsUneven ? std::clamp(Chunks / 2 * 2, FewestPiecesPerWorker,
+                                         IsRange ? MostPiecesPerWorker
+                                                 : FewestPiecesPerWorker)
+                            : 1;
+  Work.Tiles = chooseGrid(Work.Rows, Work.Columns, Pieces * Workers.size());
+  return Workers.run(IsUneven ? runClaimedShare : runFixedShare, &Work);
 }
 
 /// Loading libomp and starting its threads takes most of a millisecond, so a
@@ -119,7 +137,7 @@ static int64_t countUsefulWorkers(const Launch &Work, int64_t Cycles,
 }
 
 static void launch(Launch &Work, int64_t Cycles, int64_t MaxWorkers,
-                   bool IsUneven, bool IsRange) {
+                   int64_t Flags, bool IsRange) {
   ErrnoKeeper Errno;
   // The caller has kept the workers for the launches inside this one.
   if (MaxWorkers <= 1)
@@ -131,23 +149,12 @@ static void launch(Launch &Work, int64_t Cycles, int64_t MaxWorkers,
     return;
   }
 
-  int64_t Pieces = 1;
-  if (IsUneven) {
-    int64_t Pairs = Cycles / Workers.size() / (2 * CyclesPerChunk);
-    Pieces = std::clamp(2 * Pairs, FewestPiecesPerWorker,
-                        IsRange ? MostPiecesPerWorker : FewestPiecesPerWorker);
-  }
-  Work.Tiles = chooseGrid(Work.Rows, Work.Columns, Pieces * Workers.size());
-  // Pieces is even, so no call straddles the middle.
-  if (IsUneven && IsRange) {
-    Work.TilesPerPiece =
-        std::min(Work.Rows.getMostPieces() / Work.Tiles.Rows, FinerAtEnds);
-    Work.Tiles.Rows *= Work.TilesPerPiece;
-  }
   TraceSpan Span;
-  int64_t Used = Workers.run(IsUneven ? runClaimedShare : runFixedShare, &Work);
+  int64_t Used = shareOut(Work, Workers, Cycles, Flags, IsRange);
   if (Used == 1 || Work.Tiles.size() == 1)
     return;
+  if (IsRange && (Flags & WeftUneven) == 0)
+    noteSharedRange(Work.Rows.size(), Used);
   Stats.add(Total::ParallelRuns);
   Span.record("region", "parallel launch",
               R"("device": "host", "workers": %)" PRId64 R"(, "rows": %)" PRId64
@@ -172,7 +179,7 @@ void weft_rt_parallel_for(WeftRangeTask Task, void *Context, int64_t Count,
   };
   RangeCall Call = {Task, Context};
   Launch Work = {RunRows, &Call, Axis(Count, Grain), Axis(1, 1)};
-  launch(Work, Cycles, MaxWorkers, (Flags & WeftUneven) != 0, /*IsRange=*/true);
+  launch(Work, Cycles, MaxWorkers, Flags, /*IsRange=*/true);
 }
 
 void weft_rt_parallel_tiles(WeftTileTask Task, void *Context, int64_t Rows,
@@ -185,8 +192,7 @@ void weft_rt_parallel_tiles(WeftTileTask Task, void *Context, int64_t Rows,
     RowGrain = Rows;
   Launch Work = {Task, Context, Axis(Rows, RowGrain),
                  Axis(Columns, ColumnGrain)};
-  launch(Work, Cycles, MaxWorkers, (Flags & WeftUneven) != 0,
-         /*IsRange=*/false);
+  launch(Work, Cycles, MaxWorkers, Flags, /*IsRange=*/false);
 }
 
 void weft_rt_copy(void *To, const void *From, int64_t Bytes,

@@ -6,6 +6,7 @@
 
 #include "DeviceSearch.h"
 #include "NoGain.h"
+#include "Normalize.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Graph/Verifier.h"
@@ -219,13 +220,8 @@ static Error chooseKernels(Region &R, const MachineModel &Host,
   SchedulerOptions Orders = Opts;
   Orders.Allowed.erase(Step::Tile);
   Orders.Allowed.erase(Step::UnrollAndJam);
-  undoScalarPromotion(R);
-  if (Opts.Allowed.contains(Step::Contract)) {
-    undoBlocking(R);
-    mergeLoops(R);
-  }
-  if (Opts.Allowed.contains(Step::Privatize))
-    privatizeArrays(R);
+  if (Error E = normalize(R, Opts.Allowed))
+    return E;
   splitAtPivots(R);
   Schedule S(R);
   if (R.Isl.hasFailed())

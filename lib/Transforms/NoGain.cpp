@@ -24,17 +24,12 @@ Error weft::explainNoGain(const Schedule &S) {
   if (Carried.Edges.empty())
     return refuse(Reason::NoGain);
   const Dependence &D = *Carried.Edges.front();
-  bool IsSum = !D.Sink.Opaque && accumulatorOf(D.Sink) &&
-               D.Sink.Value->Ty->isFloatingPointTy() &&
-               D.Sink.Value->K == Expr::Operation &&
-               isSumStep(*cast<Instruction>(D.Sink.Value->Origin)) &&
-               !isReorderableReduction(D.Sink) &&
-               !S.R.dependsOn(D.Sink.write(), D.Sink.depth() - 1);
   // The lifter makes up these names where the IR has none.
   StringRef Stem = StringRef(D.Data.Name).split('.').first;
   std::string Subject = Stem == "tmp"     ? "a scalar"
                         : Stem == "array" ? "an array"
                                           : "'" + D.Data.Name + "'";
-  return make_error<Refusal>(IsSum ? Reason::OrderedSum : Reason::Recurrence,
+  return make_error<Refusal>(isOrderedSum(D.Sink) ? Reason::OrderedSum
+                                                  : Reason::Recurrence,
                              D.Sink.Location, Subject);
 }

@@ -103,13 +103,15 @@ std::vector<Placement> PlanSearch::placements(const Choice &C, const Option &O,
   if (O.IsMap && !O.MustBeScalar && !Ctx.Tile.Vector && Lanes > 1 &&
       (AsLlvmWould ? unrollsFully(Body) : Allowed.contains(Step::Vectorize)))
     for (unsigned Registers : {1, 2, 4})
-      if (Lanes * Registers <= Trips && (Registers == 1 || R.MayUnroll))
-        Found.push_back({false, false, Lanes, Registers, 1});
+      if (Lanes * Registers <= Trips && (Registers == 1 || R.MayUnroll)) {
+        Found.emplace_back().Lanes = Lanes;
+        Found.back().Registers = Registers;
+      }
   if ((O.IsMap || O.MustJam) && !Ctx.Tile.Jam && !Body.isStraightLine() &&
       Allowed.contains(Step::UnrollAndJam))
     for (unsigned Copies : {2, 4, 8})
       if (Copies <= Trips)
-        Found.push_back({false, false, 1, 1, Copies});
+        Found.emplace_back().Copies = Copies;
   return Found;
 }
 

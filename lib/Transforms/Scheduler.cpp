@@ -7,6 +7,7 @@
 #include "weft/Transforms/Scheduler.h"
 
 #include "NoGain.h"
+#include "Normalize.h"
 #include "PlanSearch.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
@@ -26,6 +27,8 @@ static constexpr double InPlacePenalty = 1.3;
 /// The original is costed after splitting, yet LLVM cannot vectorise it
 /// unsplit.
 static constexpr double UnsplitPenalty = 2;
+/// Likewise, the original makes a pass over memory for each nest.
+static constexpr double UnfusedPenalty = 1.4;
 /// A map at least this long keeps any number of threads busy.
 static constexpr int64_t LongMap = 256;
 
@@ -148,6 +151,38 @@ static void collapseShortMaps(Schedule &S, Scope &Node,
     consumeError(S.collapse(Node));
 }
 
+/// Whether \p S only adds up long arrays in order, and so waits for memory
+/// rather than for arithmetic.
+static bool isPlainSum(const Scope &S, const CostModel &Costs) {
+  constexpr double MostCycles = 4;
+  constexpr int64_t ShortSum = 10000;
+  Group Body = S.tasklets();
+  return S.K == Scope::Loop && S.Place == Placement() &&
+         any_of(Body, [](const Tasklet *T) { return isOrderedSum(*T); }) &&
+         all_of(Body,
+                [&](const Tasklet *T) {
+                  return !T->Opaque && T->depth() == 1 &&
+                         !T->Loops.front()->runsAtMost(ShortSum) &&
+                         T->Loops.front()->Direction > 0 &&
+                         (T->write().Data->isTemporary() ||
+                          Costs.Guess.stride(T->write(), 0) == 0) &&
+                         all_of(T->Memlets, [&](const Memlet *M) {
+                           return Costs.Guess.stride(*M, 0) <= 1;
+                         });
+                }) &&
+         Costs.body(Body, {}, &S.Rows, false) <= MostCycles;
+}
+
+/// Returns whether there were any.
+static bool sendSumsRound(Schedule &S, const CostModel &Costs) {
+  bool Found = false;
+  for (Schedule::Slot &Node : S.R.Root->K == Scope::Sequence
+                                  ? MutableArrayRef(S.R.Root->Children)
+                                  : MutableArrayRef(S.R.Root))
+    Found |= isPlainSum(*Node, Costs) && !errorToBool(S.takeTurns(*Node));
+  return Found;
+}
+
 /// Notes in each leaf what one instance costs, for the run-time thresholds.
 static void recordCosts(Scope &Node, RegisterTile Tile, const Scope *Around,
                         const CostModel &Costs) {
@@ -219,13 +254,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     Opts.Allowed.erase(Step::Contract);
   }
   // 1. Normalise, so that spellings of one computation look alike.
-  undoScalarPromotion(R);
-  if (Opts.Allowed.contains(Step::Contract)) {
-    undoBlocking(R);
-    mergeLoops(R);
-  }
-  if (Opts.Allowed.contains(Step::Privatize))
-    privatizeArrays(R);
+  if (Error E = normalize(R, Opts.Allowed))
+    return E;
   bool WasSplit = Opts.Allowed.contains(Step::Vectorize) && splitAtPivots(R);
   WasSplit |= Opts.Allowed.contains(Step::Vectorize) && peelBoundaries(R);
   Schedule S(R);
@@ -240,6 +270,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
       PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
   if (WasSplit)
     Original *= UnsplitPenalty;
+  if (R.IsSequence)
+    Original *= UnfusedPenalty;
   if (mayRunInPlace(R))
     Original *= InPlacePenalty;
   if (Original < FewestCycles && !Opts.Stress)
@@ -249,18 +281,24 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     return refuseAfterFailure(R.Isl);
   PlanSearch Search(R, Costs, Opts.Allowed, false, Opts.Stress.value_or(0));
   const Plan &Best = Search.best(Everything);
-  if (Best.Parallel * RequiredGain > Original && !Opts.Stress)
-    return explainNoGain(S);
+  bool Gains = Best.Parallel * RequiredGain <= Original || Opts.Stress;
   // The order of a sum must not depend on the number of threads.
-  R.Estimate = {Original / Best.Serial,
-                Best.Serial * RequiredGain > Original && !reordersSums(Best)};
+  R.Estimate = {
+      Original / Best.Serial,
+      !Gains || (Best.Serial * RequiredGain > Original && !reordersSums(Best))};
 
   // 3. Carry the plan out, step by step, and check the result as a whole.
-  if (Error E = applyPlan(S, R.Root, Best))
-    return E;
-  if (Opts.Allowed.contains(Step::Fuse))
-    fuseNeighbours(S, R.Root, Costs);
-  collapseShortMaps(S, *R.Root, Costs);
+  if (Gains) {
+    if (Error E = applyPlan(S, R.Root, Best))
+      return E;
+    if (Opts.Allowed.contains(Step::Fuse))
+      fuseNeighbours(S, R.Root, Costs);
+    collapseShortMaps(S, *R.Root, Costs);
+  }
+  bool TakesTurns =
+      Opts.Allowed.contains(Step::Parallelize) && sendSumsRound(S, Costs);
+  if (!Gains && !TakesTurns)
+    return explainNoGain(S);
   recordCosts(*R.Root, {}, nullptr, Costs);
   if (Error E = verifyRegion(R))
     return E;

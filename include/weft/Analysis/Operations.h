@@ -33,6 +33,10 @@ const Expr *accumulatorOf(const Tasklet &T);
 /// Whether \p T accumulates with an operation whose order is free.
 bool isReorderableReduction(const Tasklet &T);
 
+/// Whether \p T adds to one floating-point element throughout its innermost
+/// loop, in an order that must be kept.
+bool isOrderedSum(const Tasklet &T);
+
 } // namespace weft
 
 #endif // WEFT_ANALYSIS_OPERATIONS_H

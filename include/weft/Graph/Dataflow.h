@@ -131,6 +131,8 @@ struct SourceLoop {
 struct Tasklet {
   /// The position in the source text, within the region.
   unsigned Id = 0;
+  /// Where nests have been fused, the source finished each before the next.
+  unsigned Nest = 0;
   /// The enclosing source loops, outermost first.
   std::vector<const SourceLoop *> Loops;
   /// Unnamed, with one dimension for each of Loops.

@@ -101,6 +101,14 @@ struct Result {
   llvm::AllocaInst *Slot;
 };
 
+/// Tasklets that together compute an operation with a well-known name.
+struct LibraryNode {
+  std::string Name;
+  /// The variant, such as "stride 2" or "transposed".
+  std::vector<std::string> Traits;
+  Group Tasklets;
+};
+
 class Region {
 public:
   /// isl's expressions are evaluated in 64 bits, which is exact for parameters
@@ -112,6 +120,8 @@ public:
   /// Declared first, since it must outlive every isl object below.
   IslContext Isl;
   llvm::Loop &Nest;
+  /// Nest runs once, and only holds neighbouring nests together.
+  bool IsSequence = false;
   /// The user's function, and where the nest starts.
   std::string FunctionName, SymbolName;
   llvm::DebugLoc Location;
@@ -130,6 +140,7 @@ public:
   std::deque<Container> Containers;
   /// In source order.
   std::vector<std::unique_ptr<Tasklet>> Tasklets;
+  std::vector<LibraryNode> Nodes;
   std::unique_ptr<Scope> Root;
   /// The steps that made Root from the source order, for the user to read.
   std::vector<std::string> Steps;

@@ -47,6 +47,8 @@ struct Placement {
   bool Threads = false;
   /// The map directly inside is shared out together with this one.
   bool Collapse = false;
+  /// The threads take their shares one after another, so it need not be a map.
+  bool InTurn = false;
   /// Iterations that run as the lanes of one register.
   unsigned Lanes = 1;
   /// Vector registers side by side.
@@ -61,11 +63,14 @@ struct Placement {
   /// Iterations that run together.
   unsigned grain() const { return width() * Copies; }
   bool operator==(const Placement &O) const {
-    return std::tie(Threads, Collapse, Grid, Lanes, Registers, Copies) ==
-           std::tie(O.Threads, O.Collapse, O.Grid, O.Lanes, O.Registers,
-                    O.Copies);
+    return std::tie(Threads, Collapse, InTurn, Grid, Lanes, Registers,
+                    Copies) == std::tie(O.Threads, O.Collapse, O.InTurn, O.Grid,
+                                        O.Lanes, O.Registers, O.Copies);
   }
 };
+
+struct BlasCall;
+struct Convolution;
 
 /// C[i,j] = f(C[i,j], g(i,k)..., h(k,j)...) over three dimensions of a tasklet.
 struct Contraction {
@@ -79,6 +84,12 @@ struct Contraction {
   unsigned TileRows = 0, TileVectors = 0, Lanes = 0;
   /// The packed blocks.
   unsigned BlockRows = 0, BlockColumns = 0, BlockDepth = 0;
+
+  /// Set if rows, columns and terms are each several dimensions, of which the
+  /// three above are the innermost.
+  std::shared_ptr<const Convolution> Windows;
+  /// Set if a vendor's library may compute it.
+  std::shared_ptr<const BlasCall> Blas;
 
   unsigned tileColumns() const { return TileVectors * Lanes; }
 };

@@ -33,6 +33,8 @@ enum WeftLaunchFlags : int64_t {
   WeftUneven = 1,
   /// Tiles must span all rows.
   WeftWholeColumns = 2,
+  /// The cost of a range's iterations depends on the data.
+  WeftIrregular = 4,
 };
 
 // NOLINTNEXTLINE(performance-enum-size): passed as int64_t.
@@ -68,6 +70,12 @@ void weft_rt_parallel_tiles(WeftTileTask Task, void *Context, int64_t Rows,
                             int64_t Columns, int64_t RowGrain,
                             int64_t ColumnGrain, int64_t Cycles,
                             int64_t MaxWorkers, int64_t Flags);
+
+/// Covers [0, Count) with calls of \p Task, one after another and in order. If
+/// the calling thread has just shared out a range of about this length, each
+/// worker gets the same share again, since its cache holds that data.
+void weft_rt_run_in_turn(WeftRangeTask Task, void *Context, int64_t Count,
+                         int64_t MaxWorkers);
 
 /// memcpy, on several workers where that pays.
 void weft_rt_copy(void *To, const void *From, int64_t Bytes,

@@ -21,6 +21,8 @@ namespace weft {
 
 // These change the dataflow, so they come before dependences are used.
 void undoScalarPromotion(Region &R);
+/// Returns whether any were fused.
+bool fuseNests(Region &R);
 void undoBlocking(Region &R);
 void mergeLoops(Region &R);
 void privatizeArrays(Region &R);
@@ -54,6 +56,8 @@ public:
   /// Replaces the loops \p S, around one tasklet, by the library node \p C.
   void contract(Slot &S, const Contraction &C);
   llvm::Error parallelize(Scope &S);
+  /// Lets the threads run their shares of the loop \p S one after another.
+  llvm::Error takeTurns(Scope &S);
   /// Shares out the threaded map \p S together with the map inside it.
   llvm::Error collapse(Scope &S);
   /// Lets the iterations of the nest \p S run in any order.

@@ -7,8 +7,10 @@
 #include "Launching.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 using namespace weft::test;
@@ -98,7 +100,7 @@ static void expectTilesCovered(int64_t Rows, int64_t Columns, int64_t Workers,
 
 TEST_F(Launch, RangesAreCoveredOnceAndCutAtGrains) {
   for (int64_t Workers : {1, 2, 7})
-    for (int64_t Flags : {0, 1})
+    for (int64_t Flags : {0, 1, 4})
       for (int64_t Count : {1L, 2L, 5L, 13L, 64L, 1001L, INT64_MAX})
         for (int64_t Grain : {1, 3, 16})
           expectRangeCovered(Count, Grain, Workers, Flags);
@@ -164,12 +166,47 @@ TEST_F(Launch, UnevenPiecesGoOutInMirroredPairs) {
   }
 }
 
-TEST_F(Launch, HeavyRowsAtEitherEndAreSpreadOverSeveralPieces) {
-  constexpr int64_t Rows = 100000, Heavy = Rows / 100;
-  for (int64_t Workers : {2, 7})
-    for (const Tile &Call : runRange(Rows, 1, Workers, WeftUneven))
-      if (Call.RowBegin < Heavy || Call.RowEnd > Rows - Heavy)
-        EXPECT_LE(Call.RowEnd - Call.RowBegin, Heavy / Workers / 2);
+TEST_F(Launch, OthersTakeOverTheRowsBehindAHeavyOne) {
+  constexpr int64_t Rows = 100000;
+  struct Progress {
+    std::atomic<int64_t> Left = Rows;
+    int64_t Heavy = 0;
+  } State;
+  // The first piece ends only after all others, whichever worker owns them.
+  weft_rt_parallel_for(
+      [](void *Context, int64_t Begin, int64_t End, int64_t) {
+        auto &State = *static_cast<Progress *>(Context);
+        State.Left -= End - Begin;
+        if (Begin != 0)
+          return;
+        State.Heavy = End;
+        while (State.Left > 0)
+          std::this_thread::yield();
+      },
+      &State, Rows, 1, Plenty, 2, WeftIrregular);
+  EXPECT_EQ(State.Left, 0);
+  EXPECT_LE(State.Heavy, Rows / 500);
+}
+
+/// In the order of the calls.
+static Tiles runInTurn(int64_t Count, int64_t Workers) {
+  Recorder Log;
+  weft_rt_run_in_turn(Recorder::addRange, &Log, Count, Workers);
+  return Log.Calls;
+}
+
+TEST_F(Launch, TurnsFollowTheSharesOfARecentLaunch) {
+  EXPECT_EQ(runInTurn(70001, 7).size(), 1U);
+  Tiles Shares = runRange(70001, 1, 7), Turns = runInTurn(70001, 7);
+  ASSERT_EQ(Turns.size(), Shares.size());
+  for (size_t I = 0; I < Turns.size(); ++I)
+    EXPECT_EQ(std::tie(Turns[I].RowBegin, Turns[I].RowEnd, Turns[I].Worker),
+              std::tie(Shares[I].RowBegin, Shares[I].RowEnd, Shares[I].Worker));
+  EXPECT_EQ(runInTurn(70001, 1).size(), 1U);
+  EXPECT_EQ(runInTurn(30000, 7).size(), 1U);
+  for (int Repeat = 0; Repeat < 20; ++Repeat)
+    Turns = runInTurn(70001, 7);
+  EXPECT_EQ(Turns.size(), 1U);
 }
 
 TEST_F(Launch, CopyMovesExactlyTheBytes) {

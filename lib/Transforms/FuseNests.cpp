@@ -1,0 +1,131 @@
+//===- FuseNests.cpp - Joins neighbouring nests ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   for (i...)                      sum = 0;
+//     r[i] -= a * q[i];             for (i...) {
+//   sum = 0;                  =>      r[i] -= a * q[i];
+//   for (i...)                        sum += r[i] * r[i];
+//     sum += r[i] * r[i];           }
+//
+// This is a normal form, in which both spellings are the same. The scheduler
+// may still distribute the loop again.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Transforms/Transforms.h"
+
+using namespace llvm;
+using namespace weft;
+
+using Owned = std::vector<std::unique_ptr<Tasklet>>;
+
+static bool
+anyConflict(const Group &First, const Group &Second,
+            function_ref<bool(const Memlet &, const Memlet &)> Matters) {
+  for (const Tasklet *X : First)
+    for (const Tasklet *Y : Second)
+      for (const Memlet *A : X->Memlets)
+        for (const Memlet *B : Y->Memlets)
+          if ((A->IsWrite || B->IsWrite) && mayShareMemory(*A, *B) &&
+              Matters(*A, *B))
+            return true;
+  return false;
+}
+
+static bool mayPass(const Tasklet &T, const Group &Others) {
+  return !T.SetsErrno &&
+         !anyConflict({&T}, Others, [](auto &, auto &) { return true; });
+}
+
+static isl::set iterationsOf(const Group &Tasklets, unsigned Depth) {
+  isl::set All = withRank(Tasklets.front()->Domain, Depth + 1);
+  for (const Tasklet *T : drop_begin(Tasklets))
+    All = All.unite(withRank(T->Domain, Depth + 1));
+  return All.coalesce();
+}
+
+/// Whether the loops at \p Depth run over the same range, and each iteration of
+/// the second needs only the same iteration of the first.
+static bool canFuse(const Group &First, const Group &Second, unsigned Depth) {
+  isl::set Own = iterationsOf(First, Depth),
+           Other = iterationsOf(Second, Depth);
+  isl::set BothRun = Own.params().intersect(Other.params());
+  return First.back()->Nest != Second.front()->Nest &&
+         First.front()->Loops[Depth]->Direction ==
+             Second.front()->Loops[Depth]->Direction &&
+         !isEmpty(BothRun) &&
+         Own.intersect_params(BothRun)
+             .is_equal(Other.intersect_params(BothRun))
+             .is_true() &&
+         !anyConflict(First, Second, [&](const Memlet &A, const Memlet &B) {
+           isl::map Pairs = withEqualPrefix(conflicts(A, B), Depth);
+           return !Pairs.is_subset(withEqualPrefix(Pairs, Depth + 1)).is_true();
+         });
+}
+
+/// Fuses the first of \p Children, a loop, with the next, if the statements
+/// between can step aside.
+static bool fuseWithNext(Region &R, ArrayRef<std::unique_ptr<Scope>> Children,
+                         unsigned Depth) {
+  const auto *Next = find_if(Children.drop_front(),
+                             [](const auto &S) { return S->K == Scope::Loop; });
+  if (Children.front()->K != Scope::Loop || Next == Children.end())
+    return false;
+  Group First = Children.front()->tasklets(), Second = (*Next)->tasklets(),
+        Before, After;
+  for (const std::unique_ptr<Scope> &Leaf :
+       make_range(Children.begin() + 1, Next)) {
+    const Tasklet &T = *Leaf->Task;
+    if (mayPass(T, First) && mayPass(T, After))
+      Before.push_back(&T);
+    else if (mayPass(T, Second))
+      After.push_back(&T);
+    else
+      return false;
+  }
+  if (!canFuse(First, Second, Depth))
+    return false;
+
+  SourceLoop &Joint = *find_if(R.Loops, [&](const SourceLoop &L) {
+    return &L == First.front()->Loops[Depth];
+  });
+  std::optional<int64_t> Trips = Second.front()->Loops[Depth]->MaxTrips;
+  Joint.MaxTrips =
+      Trips && Joint.MaxTrips ? std::max(Trips, Joint.MaxTrips) : std::nullopt;
+  for (const Tasklet *T : Second)
+    R.Tasklets[T->Id]->Loops[Depth] = &Joint;
+  Owned Reordered;
+  for (const Tasklet *T :
+       concat<const Tasklet *const>(Before, First, Second, After))
+    Reordered.push_back(std::move(R.Tasklets[T->Id]));
+  move(Reordered, R.Tasklets.begin() + First.front()->Id);
+  return true;
+}
+
+static bool fuseOnePair(Region &R, const Scope &S, unsigned Depth) {
+  ArrayRef<std::unique_ptr<Scope>> Children = S.Children;
+  for (size_t N : seq(Children.size()))
+    if (fuseWithNext(R, Children.drop_front(N), Depth + (S.K == Scope::Loop)))
+      return true;
+  return any_of(Children, [&](const std::unique_ptr<Scope> &Child) {
+    return fuseOnePair(R, *Child, Depth + (S.K == Scope::Loop));
+  });
+}
+
+bool weft::fuseNests(Region &R) {
+  if (R.Root->K != Scope::Sequence)
+    return false;
+  for (auto [Number, Nest] : enumerate(R.Root->Children))
+    for (const Tasklet *T : Nest->tasklets())
+      R.Tasklets[T->Id]->Nest = Number;
+
+  bool Changed = false;
+  for (; fuseOnePair(R, *R.Root, 0); Changed = true)
+    R.resetSchedule();
+  if (Changed)
+    R.Steps.emplace_back("fuse nests");
+  return Changed;
+}

@@ -1,0 +1,25 @@
+//===- Normalize.cpp - Makes spellings of a computation alike -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Normalize.h"
+
+#include "weft/Transforms/Transforms.h"
+
+using namespace llvm;
+using namespace weft;
+
+Error weft::normalize(Region &R, StepSet Allowed) {
+  undoScalarPromotion(R);
+  if (R.IsSequence && !fuseNests(R))
+    return refuse(Reason::NoGain);
+  if (Allowed.contains(Step::Contract)) {
+    undoBlocking(R);
+    mergeLoops(R);
+  }
+  if (Allowed.contains(Step::Privatize))
+    privatizeArrays(R);
+  return Error::success();
+}
