@@ -66,6 +66,7 @@ public:
   bool leaks() const { return Leaks; }
   /// Whether the body has outputs beside the accumulators.
   bool writesElsewhere() const { return WritesElsewhere; }
+  const Term &oldValue(unsigned Number) const { return Made[Number]; }
   const Term &newValue(unsigned Number) const { return *Values[Number]; }
   const Term &termOf(const Expr &E) const { return *Terms.at(&E); }
 
@@ -85,6 +86,7 @@ private:
   const Region &R;
   const Group &Body;
   const Reduction &Accumulators;
+  /// The accumulators' old values come first.
   std::deque<Term> Made;
   unsigned Leaves = 0;
   llvm::DenseMap<const Expr *, const Term *> Terms;

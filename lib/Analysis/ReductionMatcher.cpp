@@ -352,6 +352,40 @@ bool Classifier::isBestNumber(unsigned Number) {
          A.Takes->K == Expr::Operation && isa<CallInst>(A.Takes->Origin);
 }
 
+/// Whether \p Test holds just if \p X is a NaN or, without \p IsNaN, if it is
+/// none.
+static bool testsForNaN(const Term &Test, const Term &X, bool IsNaN) {
+  if (Test.Opcode != Instruction::FCmp || Test.Operands[0] != &X)
+    return false;
+  auto Predicate = CmpInst::Predicate(Test.Detail);
+  if (!IsNaN)
+    Predicate = CmpInst::getInversePredicate(Predicate);
+  const auto *Other =
+      dyn_cast_if_present<ConstantFP>(Test.Operands[1]->Subject);
+  return Test.Operands[1] == &X
+             ? is_contained({CmpInst::FCMP_UNE, CmpInst::FCMP_UNO}, Predicate)
+             : Predicate == CmpInst::FCMP_UNO && Other && !Other->isNaN();
+}
+
+/// Fortran's maxval also takes any number in place of a NaN, as joins do.
+static const Term *withoutNaNTest(const Term *Test, const Term &Old,
+                                  const Term &New) {
+  if (Test->Opcode != Instruction::Or)
+    return Test;
+  for (bool Side : {false, true}) {
+    const Term *Order = Test->Operands[Side], *Both = Test->Operands[!Side];
+    if (Order->Opcode == Instruction::FCmp &&
+        CmpInst::isOrdered(CmpInst::Predicate(Order->Detail)) &&
+        Both->Opcode == Instruction::And &&
+        any_of(Both->Operands,
+               [&](const Term *T) { return testsForNaN(*T, Old, true); }) &&
+        any_of(Both->Operands,
+               [&](const Term *T) { return testsForNaN(*T, New, false); }))
+      return Order;
+  }
+  return Test;
+}
+
 /// As in if (x < m) m = x, or if (test(i)) last = i.
 bool Classifier::isChosen(unsigned Number) {
   Accumulator &A = Accumulators[Number];
@@ -366,6 +400,8 @@ bool Classifier::isChosen(unsigned Number) {
     return notePosition(Number);
 
   auto [Test, Holds] = Tests.front();
+  if (Holds)
+    Test = withoutNaNTest(Test, Effect.oldValue(Number), *Value);
   if (!Test->isCompare())
     return false;
   auto Predicate = CmpInst::Predicate(Test->Detail);

@@ -80,8 +80,16 @@ void PartialResult::withSlots(function_ref<void()> Body) {
 Value *PartialResult::prevails(const Accumulator &A, Value *Old, Value *New) {
   if (A.K == Accumulator::Last)
     return E.B.getTrue();
-  if (A.K == Accumulator::Best)
-    return E.B.CreateCmp(CmpInst::Predicate(A.Operation), New, Old);
+  if (A.K == Accumulator::Best) {
+    auto Predicate = CmpInst::Predicate(A.Operation);
+    Value *IsBetter = E.B.CreateCmp(Predicate, New, Old);
+    if (!CmpInst::isOrdered(Predicate))
+      return IsBetter;
+    // Only a loop that lets a number replace a NaN has parts with both.
+    Value *WasNaN = E.B.CreateFCmpUNO(Old, Old);
+    return E.B.CreateOr(E.B.CreateAnd(WasNaN, E.B.CreateFCmpORD(New, New)),
+                        IsBetter);
+  }
   return A.IsSwapped ? E.B.CreateNot(returnsSecond(E.B, A.Operation, New, Old))
                      : returnsSecond(E.B, A.Operation, Old, New);
 }

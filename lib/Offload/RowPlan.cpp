@@ -115,8 +115,10 @@ Error RowPlan::addToWindow(const IrregularAccess &A) {
   const Value *Object = ObjectOf(Bases.front());
   if (any_of(Bases, [&](const Value *V) { return ObjectOf(V) != Object; }))
     return refuseUnbounded(Access, "one access chooses between arrays");
-  if (!Flow.isFixed(Bases.front()) &&
-      !(isa<LoadInst>(Object) && isFixedInMemory(Object)))
+  if (!all_of(Bases, [&](const Value *Base) {
+        return Flow.isFixed(Base) ||
+               (isa<LoadInst>(Base) && isFixedInMemory(Base));
+      }))
     return refuseUnbounded(
         Access, "each row has a pointer, and maybe an allocation, of its own");
 

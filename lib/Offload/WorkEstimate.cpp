@@ -40,7 +40,7 @@ static double bytesMoved(const Region &R, const Tasklet &T, unsigned HostDims) {
 }
 
 /// All instructions of the body are taken to run equally often.
-void WorkEstimate::addOpaque(const Tasklet &T, double Cycles) {
+void WorkEstimate::addOpaque(const Region &R, const Tasklet &T, double Cycles) {
   const OpaqueBody &Body = *T.Opaque;
   double Instructions = 0, Accesses = 0, Bytes = 0, Doubles = 0;
   for (const BasicBlock *BB : Body.Blocks)
@@ -63,6 +63,12 @@ void WorkEstimate::addOpaque(const Tasklet &T, double Cycles) {
   Add(offsetof(WeftWork, MemoryBytes), 1, Runs * Bytes);
   Add(offsetof(WeftWork, DoubleOperations), 1, Runs * Doubles);
   Add(offsetof(WeftWork, OtherOperations), 1, Body.Instructions);
+  for (const Memlet *M : T.Memlets)
+    if (!M->Relation.is_single_valued().is_true() &&
+        !isEmpty(M->Relation.range()))
+      Walks.emplace_back(
+          StridedRange{M->Data->Strides, boxesAround(M->Relation.range())},
+          R.dependsOn(*M, 0));
 }
 
 void WorkEstimate::addKernel(const Region &R, const Scope &Kernel) {
@@ -81,7 +87,7 @@ void WorkEstimate::addKernel(const Region &R, const Scope &Kernel) {
       return;
     const Tasklet &T = *Node.Task;
     if (T.Opaque)
-      return addOpaque(T, Node.Cycles);
+      return addOpaque(R, T, Node.Cycles);
     unsigned All = maskTrailingOnes<unsigned>(T.depth());
     unsigned HostDims = dimensionsOf(T, HostLoops);
     double Density = densityOf(T);
@@ -133,6 +139,25 @@ Value *WorkEstimate::emitField(Emitter &E, size_t Field) const {
   return Sum;
 }
 
+/// The most elements that an opaque row's regular loops go through. Their trips
+/// are otherwise only guessed.
+Value *WorkEstimate::emitLongestWalk(Emitter &E) const {
+  auto Real = [&](Value *V) {
+    return E.B.CreateSIToFP(E.max(V, E.constant(1)), E.B.getDoubleTy());
+  };
+  Value *Longest = Real(E.constant(1));
+  for (const auto &[Range, IsDivided] : Walks) {
+    Value *Elements = Real(E.constant(1));
+    Extremes Box(E, Range);
+    for (Value *Count : Box.Counts)
+      Elements = E.B.CreateFMul(Elements, Real(Count));
+    if (IsDivided)
+      Elements = E.B.CreateFDiv(Elements, Real(E.extent(Boxes[0][0])));
+    Longest = E.B.CreateMaxNum(Longest, Elements);
+  }
+  return Longest;
+}
+
 Value *WorkEstimate::emitHostCycles(Emitter &E) const {
   return emitField(E, offsetof(WeftWork, HostCycles));
 }
@@ -142,10 +167,13 @@ Value *WorkEstimate::emit(Emitter &E, Value *Scale, Value *SerialSteps) const {
       ArrayType::get(E.B.getDoubleTy(), sizeof(WeftWork) / sizeof(double)));
   for (size_t Field = 0; Field < sizeof(WeftWork); Field += sizeof(double)) {
     Value *Estimate = emitField(E, Field);
-    if (Scale && Field == offsetof(WeftWork, SerialSteps))
-      Estimate = SerialSteps;
-    else if (Scale && Field != offsetof(WeftWork, Launches))
+    if (Field == offsetof(WeftWork, SerialSteps)) {
+      Estimate = SerialSteps ? SerialSteps : Estimate;
+      if (!Walks.empty())
+        Estimate = E.B.CreateMaxNum(Estimate, emitLongestWalk(E));
+    } else if (Scale && Field != offsetof(WeftWork, Launches)) {
       Estimate = E.B.CreateFMul(Estimate, Scale);
+    }
     E.B.CreateStore(Estimate, E.byteOffset(Work, E.constant(int64_t(Field))));
   }
   return Work;

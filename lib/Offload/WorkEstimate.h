@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_OFFLOAD_WORKESTIMATE_H
 #define WEFT_LIB_OFFLOAD_WORKESTIMATE_H
 
-#include "../CodeGen/Emitter.h"
+#include "../CodeGen/Extremes.h"
 
 namespace weft {
 
@@ -32,12 +32,15 @@ private:
     double Factor;
   };
   void addKernel(const Region &R, const Scope &Kernel);
-  void addOpaque(const Tasklet &T, double Cycles);
+  void addOpaque(const Region &R, const Tasklet &T, double Cycles);
+  llvm::Value *emitLongestWalk(Emitter &E) const;
   llvm::Value *emitField(Emitter &E, size_t Field) const;
 
   /// By tasklet.
   std::vector<std::vector<Interval>> Boxes;
   std::vector<Share> Shares;
+  /// What an opaque tasklet's memlets touch, and whether the rows divide that.
+  std::vector<std::pair<StridedRange, bool>> Walks;
 };
 
 } // namespace weft
