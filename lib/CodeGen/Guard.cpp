@@ -10,6 +10,7 @@
 #include "weft/Analysis/Sizes.h"
 #include "weft/Runtime/Abi.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -207,28 +208,44 @@ Value *Guard::emitSizeTest(Emitter &E) const {
 /// its own, and rewrites pow(x, y). The kernel might not see those constants.
 Value *Guard::emitFoldingTest(Emitter &E) {
   Value *Differs = E.B.getFalse();
-  auto NoteIfConstant = [&](ArrayRef<const Expr *> Operands) {
-    if (any_of(Operands, [](const Expr *X) { return X->K != Expr::Input; }) ||
-        all_of(Operands,
-               [](const Expr *X) { return isa<Constant>(X->Origin); }))
+  auto NoteIfConstant = [&](ArrayRef<Value *> Operands) {
+    if (is_contained(Operands, nullptr) || all_of(Operands, IsaPred<Constant>))
       return;
     Value *All = E.B.getTrue();
-    for (const Expr *X : Operands)
-      All = E.B.CreateAnd(E.B.CreateIntrinsic(Intrinsic::is_constant, X->Ty,
-                                              E.input(X->Origin)),
-                          All);
+    for (Value *V : Operands)
+      All = E.B.CreateAnd(
+          E.B.CreateIntrinsic(Intrinsic::is_constant, V->getType(), E.input(V)),
+          All);
     Differs = E.B.CreateOr(All, Differs);
   };
-  for (const Tasklet *T : E.R.allTasklets())
+  // An operand that is no input of the region is null.
+  auto Check = [&](const CallInst &Call, ArrayRef<Value *> Operands) {
+    if (Call.getIntrinsicID() == Intrinsic::fmuladd)
+      NoteIfConstant(Operands.take_front(2));
+    else if (Call.getCalledFunction()->getName().contains("pow"))
+      for_each(Operands, NoteIfConstant);
+  };
+  for (const Tasklet *T : E.R.allTasklets()) {
     forEachNode(T->Value, [&](const Expr &X) {
-      const auto *Call =
-          X.K == Expr::Operation ? dyn_cast<CallInst>(X.Origin) : nullptr;
-      if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
-        NoteIfConstant(ArrayRef(X.Operands).take_front(2));
-      else if (Call && Call->getCalledFunction()->getName().contains("pow"))
-        for (const Expr *Operand : X.Operands)
-          NoteIfConstant(Operand);
+      if (X.K == Expr::Operation && isa<CallInst>(X.Origin))
+        Check(*cast<CallInst>(X.Origin),
+              map_to_vector(X.Operands, [](const Expr *Y) {
+                return Y->K == Expr::Input ? Y->Origin : nullptr;
+              }));
     });
+    if (!T->Opaque)
+      continue;
+    auto AsInput = [&](Value *V) {
+      return E.R.Nest.isLoopInvariant(V)
+                 ? V
+                 : T->Opaque->Invariants.lookup(cast<Instruction>(V));
+    };
+    for (const BasicBlock *BB : T->Opaque->Blocks)
+      for (const Instruction &I : *BB)
+        if (const auto *Call = dyn_cast<CallInst>(&I);
+            Call && !T->Opaque->Invariants.count(Call))
+          Check(*Call, map_to_vector(Call->args(), AsInput));
+  }
   return E.B.CreateNot(Differs);
 }
 

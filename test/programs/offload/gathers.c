@@ -2,6 +2,7 @@
 // irregular/rows.c run there too.
 //
 // Ten kernels at two sizes. Each but the last has one hazardous call at each.
+// One more call stays with the original loop.
 // WEFT-EXPECT: device_runs == 22 if emulator
 // WEFT-EXPECT: kernel_launches == 22 if emulator
 // WEFT-STRESS: none
@@ -104,6 +105,13 @@ KERNEL void escapes(int n, const double *c, int *steps) {
   }
 }
 
+// Inlining makes the factors constants, whose product LLVM rounds on its own.
+static void offsets(int n, double a, double b, const int *from, const double *x,
+                    double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = a * b + x[from[i]];
+}
+
 SUPPORT int *starts(int n) {
   int *start = ints(n + 1, 6);
   for (int i = 0, sum = 0; i <= n; i++) {
@@ -155,4 +163,5 @@ int main(void) {
     check(37, collides);
     check(3001, collides);
   }
+  RUN(offsets(999, 0.1, 0.3, ints(999, 9), doubles(9), doubles(999)));
 }
