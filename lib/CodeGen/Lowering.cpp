@@ -113,6 +113,16 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   B.CreateRet(B.getTrue());
 }
 
+static bool writesOnlyResults(const Region &R) {
+  return !R.Tasklets.front()->Opaque &&
+         all_of(R.Containers, [&](const Container &Data) {
+           return Data.isTemporary() || !R.isWritten(Data) ||
+                  any_of(R.Results, [&](const Result &Out) {
+                    return Out.Slot == Data.Base;
+                  });
+         });
+}
+
 void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   Region &R = Parts->R;
   Emitter E(R);
@@ -126,11 +136,13 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
     Way.require(
         E.B.CreateIsNotNull(E.call("weft_rt_has_avx2", E.B.getInt64Ty())),
         "weft.has.avx2");
-  Value *Ran =
+  CallInst *Ran =
       emitOutlinedCall(E, R.SymbolName + ".weft", E.B.getInt1Ty(), [&] {
         setVectorWidth(E.function(), Machine, UsesWidest);
         emitKernel(E, Parts->Checks, Parts->Loops, Opts);
       });
+  if (writesOnlyResults(R))
+    Ran->getCalledFunction()->addFnAttr(ReadOnlyAttribute);
   Way.require(Ran, "weft.done");
   Way.finish();
 }

@@ -22,6 +22,8 @@
 
 #include "weft/Offload/Residency.h"
 
+#include "weft/CodeGen/Lowering.h"
+
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
@@ -74,6 +76,29 @@ static bool mayBeSeenByCallee(const Value &Local) {
   } Uses;
   PointerMayBeCaptured(&Local, &Uses);
   return Uses.IsSeen;
+}
+
+/// Whether \p Call changes nothing of which a device may have a copy. LLVM
+/// cannot tell for Weft's own code, which calls the runtime.
+static bool onlyReads(const CallBase &Call, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 2;
+  const Function *Callee = Call.getCalledFunction();
+  if ((Call.onlyReadsMemory() && Call.doesNotThrow()) ||
+      (Callee && Callee->hasFnAttribute(ReadOnlyAttribute)))
+    return true;
+  if (!Callee || Callee->isDeclaration() || Callee->isInterposable() ||
+      Depth == MaxDepth)
+    return false;
+  return all_of(instructions(*Callee), [&](const Instruction &I) {
+    if (const auto *Inner = dyn_cast<CallBase>(&I))
+      return I.isLifetimeStartOrEnd() ||
+             isa<AssumeInst, NoAliasScopeDeclInst>(I) ||
+             onlyReads(*Inner, Depth + 1);
+    if (const auto *Store = dyn_cast<StoreInst>(&I))
+      return Store->isSimple() &&
+             isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
+    return !I.mayWriteToMemory();
+  });
 }
 
 namespace {
@@ -235,8 +260,7 @@ bool FunctionResidency::noticeCall(CallBase &Call) {
   if (Call.isLifetimeStartOrEnd() ||
       isa<AssumeInst, NoAliasScopeDeclInst>(Call))
     return true;
-  if (Call.onlyReadsMemory() && !Call.doesNotAccessMemory() &&
-      Call.doesNotThrow()) {
+  if (!Call.doesNotAccessMemory() && onlyReads(Call)) {
     Notices.push_back(Notice::readOfAll(Call));
     return true;
   }

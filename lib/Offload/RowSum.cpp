@@ -144,7 +144,8 @@ std::optional<RowSum> weft::matchRowSum(const BodyFlow &Flow) {
   if (Loops.size() != 1 || Flow.T.SetsErrno || !Flow.Body.Locals.empty())
     return std::nullopt;
   const Loop &L = *Loops.front();
-  RowSum Sum{&L, nullptr, {}, {}, nullptr, false, BodySlice(Flow), 0};
+  RowSum Sum{&L,      nullptr, Instruction::Add, {},
+             nullptr, false,   BodySlice(Flow),  0};
   if (!L.isInnermost() || !L.isLoopSimplifyForm() ||
       L.getExitingBlock() != L.getHeader() || !matchAccumulator(Flow, Sum) ||
       !matchExitTest(Sum))

@@ -290,6 +290,14 @@ void Pipeline::printRefusals(const Function &F, const Refusals &Refused) const {
              << "\n";
 }
 
+static bool isOrderedSum(const Loop *L) {
+  return L->isInnermost() &&
+         any_of(findSumSteps(*L), [](const Instruction *Step) {
+           return !Step->hasAllowReassoc() &&
+                  any_of(Step->users(), IsaPred<PHINode>);
+         });
+}
+
 /// Takes each run of nests in \p Parent that fuse as one region.
 void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
   if (Given.What != WeftPass::Action::Optimize ||
@@ -298,6 +306,9 @@ void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
     return;
   FunctionAnalyses FA = analysesOf(Work);
   for (const Neighbours &Nests : findNeighbours(Parent, FA)) {
+    // A device should run the other loops, and leave that one to the host.
+    if (wantsDevice(*Nests.front()) && any_of(Nests, isOrderedSum))
+      continue;
     Loop &Sequence = wrapInSequence(Nests, FA);
     if (errorToBool(optimize(Work, Sequence, 0))) {
       unwrapSequence(Sequence, FA);

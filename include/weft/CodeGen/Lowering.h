@@ -18,6 +18,8 @@ namespace weft {
 
 /// Marks the functions that Weft has generated.
 inline constexpr llvm::StringLiteral GeneratedAttribute = "weft-generated";
+/// Marks one that writes none of the user's memory, whatever it calls.
+inline constexpr llvm::StringLiteral ReadOnlyAttribute = "weft-read-only";
 
 struct LoweringOptions {
   /// Without the runtime library, the code needs only the C library.

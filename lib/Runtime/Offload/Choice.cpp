@@ -179,10 +179,13 @@ bool weft::rt::confirmDevice(WeftSite &Site, const WeftWork &Work,
     return true;
   double Bytes = static_cast<double>(estimateTraffic(Accesses, nullptr).Bytes);
   double Sparseness = std::max(Bytes / std::max(Work.MemoryBytes, 1.0), 1.0);
-  bool Gains = estimate(Site, Work, {Accesses}, Where).getSavingInPlace() > 0;
+  Costs Run = estimate(Site, Work, {Accesses}, Where);
   auto &State = getOrCreate<SiteState>(Site.State);
   ScopedLock Guard(State.Lock);
-  State.ScannedInVain = !Gains || Sparseness > 2 * State.Sparseness;
+  bool IsAsGuessed =
+      Run.getSavingInPlace() > 0 && Sparseness <= 2 * State.Sparseness;
+  // A small run is still better here than with everything brought home.
+  State.ScannedInVain = !IsAsGuessed && Run.getSaving() + Run.Eviction <= 0;
   State.Sparseness = Sparseness;
   return !State.ScannedInVain;
 }

@@ -12,7 +12,7 @@
 // CHECK: "bytes_to_device": 128004,
 // LAX-NEXT: "bytes_from_device": 64480,
 // STRICT: "device_runs": 90,
-// LAX: "device_runs": 150,
+// LAX: "device_runs": 120,
 // CHECK: "index_scans": 1{{$}}
 
 // Left to the cost model, one product is not even scanned, and many move.
@@ -26,6 +26,16 @@
 // OFTEN: "kernel_launches": {{[1-9][0-9]+}},
 // OFTEN-NEXT: "bytes_to_device": 4800004,
 // OFTEN: "index_scans": 1{{$}}
+
+// A product that is too small for a device follows the data that is there.
+// RUN: %{auto} 100000 -420 coarse > /dev/null && FileCheck %s --check-prefix=COARSE < %t.json
+// COARSE: "bytes_to_device": {{480....}},
+// COARSE: "index_scans": 2{{$}}
+
+// One entry far from the others would move 800 MB, as its scan shows.
+// RUN: %{auto} 100000 -420 far > /dev/null && FileCheck %s --check-prefix=FAR < %t.json
+// FAR: "bytes_to_device": 0,
+// FAR: "index_scans": 1{{$}}
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,12 +82,16 @@ KERNEL void solve(const struct Matrix *a, int steps, double old, double *x,
   }
 }
 
-KERNEL void repeat(const struct Matrix *a, int times, double *x, double *y) {
-  for (int t = 0; t < times; t++)
-    multiply(a, t % 2 ? y : x, t % 2 ? x : y);
+KERNEL void repeat(const struct Matrix *a, const struct Matrix *coarse,
+                   int times, const double *x, double *y) {
+  for (int t = 0; t < times; t++) {
+    multiply(a, x, y);
+    if (coarse)
+      multiply(coarse, x, y);
+  }
 }
 
-// Usage: solver ROWS STEPS. Without a positive count, it only multiplies.
+// Usage: solver ROWS STEPS [coarse|far]. With STEPS <= 0, it only multiplies.
 __attribute__((annotate("weft-off"))) int main(int argc, char **argv) {
   int n = atoi(argv[1]), steps = atoi(argv[2]), k = 0;
   struct Matrix a = {n, calloc(n + 1, sizeof(int)), calloc(3 * n, sizeof(int)),
@@ -89,10 +103,14 @@ __attribute__((annotate("weft-off"))) int main(int argc, char **argv) {
     a.Start[i + 1] = k;
     r[i] = p[i] = 1;
   }
+  struct Matrix coarse = {10, a.Start, a.Column, a.Value};
+  char kind = argc > 3 ? argv[3][0] : 0;
+  if (kind == 'f')
+    a.Column[0] = 1000 * n, p = calloc(1000 * n + 1, sizeof *p);
   if (steps > 0)
     solve(&a, steps, n, x, r, p, q);
   else
-    repeat(&a, 1 - steps, p, x);
+    repeat(&a, kind == 'c' ? &coarse : NULL, 1 - steps, p, x);
   for (int i = 0; i < 50; i++)
     printf("%a\n", x[i]);
 }

@@ -2,7 +2,7 @@
 // irregular/rows.c run there too.
 //
 // Ten kernels at two sizes. Each but the last has one hazardous call at each.
-// One more call stays with the original loop.
+// Two more calls stay on the host.
 // WEFT-EXPECT: device_runs == 22 if emulator
 // WEFT-EXPECT: kernel_launches == 22 if emulator
 // WEFT-STRESS: none
@@ -139,6 +139,18 @@ SUPPORT void chaseIntoOutput(int n) {
   chase(n, from, next, next + n);
 }
 
+/// The two ends of the source have an unreadable page between them.
+SUPPORT void gatherAcrossHole(int n) {
+  long page = sysconf(_SC_PAGESIZE), last = 3 * page / sizeof(double) - 1;
+  double *x = doubles(last + 1);
+  int *from = ints(n, 2);
+  for (int i = 0; i < n; i++)
+    from[i] = 7 + from[i] * last;
+  mprotect((char *)x + page, page, PROT_NONE);
+  gather(n, from, x, doubles(n));
+  mprotect((char *)x + page, page, PROT_READ);
+}
+
 SUPPORT void check(int n, int collides) {
   double *x;
   int *s;
@@ -163,5 +175,6 @@ int main(void) {
     check(37, collides);
     check(3001, collides);
   }
+  RUN(gatherAcrossHole(99));
   RUN(offsets(999, 0.1, 0.3, ints(999, 9), doubles(9), doubles(999)));
 }
