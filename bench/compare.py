@@ -49,7 +49,10 @@ POLLY_BUILDS = {
     "polly-threads": [*POLLY, "-mllvm", "-polly-parallel",
                       "-mllvm", "-polly-omp-backend=LLVM"],
 }
-BUILDS = ["plain", *POLLY_BUILDS, "weft"]
+# What Weft is measured against. These may round differently.
+RIVALS = {**POLLY_BUILDS, "openmp": ["-fopenmp"]}
+BUILDS = ["plain", *RIVALS, "weft"]
+DEFAULT_BUILDS = [build for build in BUILDS if build != "openmp"]
 OVER_POLLY = "weft/Polly"
 
 
@@ -87,14 +90,14 @@ def compile_program(build: str, sources: Sequence[Path], executable: Path,
         language = SUFFIXES[source.suffix]
         objects.append(f"{executable}.{index}.o")
         command = [driver(build, language, options), *flags,
-                   *POLLY_BUILDS.get(build, []),
+                   *RIVALS.get(build, []),
                    "-c", str(source), "-o", objects[-1]]
         if language.plain_driver == "flang-22":
             command += ["-module-dir", str(executable.parent)]
         seconds += toolchain.run("compile", command,
                                  options.compile_timeout).wall_seconds
-    # Only at the link, or it would switch on the program's own pragmas too.
-    if build == "polly-threads":
+    # Polly gets it only here, or it would switch on the program's pragmas too.
+    if build in ("polly-threads", "openmp"):
         flags.append("-fopenmp")
     language = max((SUFFIXES[s.suffix] for s in sources), key=LANGUAGES.index)
     toolchain.run("link", [driver(build, language, options), *flags, *objects,
@@ -152,11 +155,11 @@ def measure(name: str, sources: Sequence[Path], folder: Path,
 def speedups(results: Results) -> dict[str, float]:
     """Each build over plain, and Weft over the better Polly build.
 
-    A Polly build whose output differs still counts, since a different
+    A rival whose output differs still counts, since a different
     rounding is enough for that. A Weft build that differs does not.
     """
     times = {build: result.best for build, result in results.items()
-             if result.best and (build in POLLY_BUILDS or not result.problem)}
+             if result.best and (build in RIVALS or not result.problem)}
     if "plain" not in times:
         return {}
     ratios = {build: times["plain"] / seconds
@@ -302,8 +305,9 @@ def parse_options() -> argparse.Namespace:
         help="each a program of its own (default: all of bench/kernels)")
     add("--program", metavar="NAME",
         help="link all the sources into one program of this name")
-    add("--builds", type=build_list, default=BUILDS, metavar="LIST",
-        help=f"some of {','.join(BUILDS)}; plain always runs")
+    add("--builds", type=build_list, default=DEFAULT_BUILDS, metavar="LIST",
+        help=f"some of {','.join(BUILDS)}; plain always runs, and openmp, "
+        "the program's own pragmas, only if it is named")
     add("--flags", type=toolchain.words, default="-O3 -march=native",
         help="flags for every build (default: %(default)s)")
     add("--extra-flags", type=toolchain.words, default=[], metavar="FLAGS",
@@ -335,7 +339,7 @@ def main() -> int:
     failed = [f"{name}, {build}: {result.problem}"
               for name, results in measured.items()
               for build, result in results.items()
-              if result.problem and build not in POLLY_BUILDS]
+              if result.problem and build not in RIVALS]
     for line in failed:
         print(f"compare.py: error: {line}", file=sys.stderr)
     return 1 if failed else 0

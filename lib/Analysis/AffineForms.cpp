@@ -6,6 +6,9 @@
 
 #include "weft/Analysis/AffineForms.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Operator.h"
+
 using namespace llvm;
 using namespace weft;
 
@@ -45,4 +48,11 @@ std::vector<Polynomial> weft::piecesOf(const Region &R,
         return Piece ? isl::stat::ok() : isl::stat::error();
       });
   return Outcome.is_ok() ? Pieces : std::vector<Polynomial>();
+}
+
+bool weft::isSignedCounter(const PHINode &Phi, const Loop &L) {
+  const auto *Next = dyn_cast<OverflowingBinaryOperator>(
+      Phi.getIncomingValueForBlock(L.getLoopLatch()));
+  return Next && Next->hasNoSignedWrap() &&
+         Phi.getType()->getScalarSizeInBits() < 64;
 }

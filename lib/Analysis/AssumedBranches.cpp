@@ -75,15 +75,50 @@ bool ControlFlow::assume(BasicBlock &BB, Value *Condition, bool Outcome) {
   return Compare && assumeBound(BB, *Compare, Outcome);
 }
 
+/// Whether \p Exit is taken at a loaded value that equals a constant.
+static bool stopsAtSentinel(const BranchInst &Exit, const Loop &Nest) {
+  CmpPredicate Predicate;
+  return match(Exit.getCondition(),
+               m_ICmp(Predicate, m_ZExtOrSExtOrSelf(m_Load(m_Value())),
+                      m_Constant())) &&
+         Predicate == (Nest.contains(Exit.getSuccessor(0)) ? ICmpInst::ICMP_NE
+                                                           : ICmpInst::ICMP_EQ);
+}
+
+/// Threads run iterations past the one that leaves. Past a sentinel, such as a
+/// string's terminator, there may be no data.
+Error ControlFlow::leaveToBody(BranchInst &Exit) {
+  if (!Irregular || stopsAtSentinel(Exit, R.Nest))
+    return refuse(Reason::EarlyExit, &Exit);
+  DataExits.push_back(&Exit);
+  return Error::success();
+}
+
+/// If so, \p BB may never run, whatever the parameters are.
+bool ControlFlow::mayFollowDataExit(const BasicBlock &BB) const {
+  if (!Irregular || all_of(R.Nest.blocks(), [](const BasicBlock *Other) {
+        return !hasColdExit(*Other);
+      }))
+    return false;
+  // An inner loop may have its first trip after an exit further down.
+  const Loop *Own = FA.LI.getLoopFor(&BB);
+  return Own != &R.Nest || any_of(DataExits, [&](const BranchInst *Exit) {
+           return find(Order, Exit->getParent()) < find(Order, &BB);
+         });
+}
+
 Expected<bool> ControlFlow::assumeBranch(BasicBlock &BB) {
   auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
   if (!Branch || !Branch->isConditional())
     return false;
   bool Outcome = R.Nest.contains(Branch->getSuccessor(0));
   if (hasColdExit(BB)) {
-    if (Irregular || !R.Nest.isLoopExiting(&BB) ||
-        !assume(BB, Branch->getCondition(), Outcome))
+    if (!R.Nest.isLoopExiting(&BB))
       return refuse(Reason::EarlyExit, Branch);
+    if ((Irregular && Facts[&BB].IsMasked) ||
+        !assume(BB, Branch->getCondition(), Outcome))
+      if (Error E = leaveToBody(*Branch))
+        return E;
   } else if (Irregular || !choosesContiguousVersion(*Branch, R.Nest, FA.DT) ||
              !Fixed.get(Branch->getCondition()) ||
              !assume(BB, Branch->getCondition(), Outcome)) {

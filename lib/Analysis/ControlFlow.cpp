@@ -24,7 +24,8 @@ ControlFlow::ControlFlow(Region &R, const FunctionAnalyses &FA)
     : Fixed(R.Nest, FA,
             [this](const BasicBlock *BB) {
               auto It = Facts.find(BB);
-              return It != Facts.end() && !It->second.IsMasked;
+              return It != Facts.end() && !It->second.IsMasked &&
+                     !mayFollowDataExit(*BB);
             }),
       Values(
           R, FA, Fixed,

@@ -50,6 +50,9 @@ public:
   /// loop that never ends, or branches against an assumption.
   std::vector<BlockIterations> Excluded;
 
+  /// In an opaque body, the cold exits that are left to be tested as it runs.
+  std::vector<llvm::BranchInst *> DataExits;
+
   Invariants Fixed;
   Indices Values;
 
@@ -64,6 +67,8 @@ private:
   llvm::Expected<bool> assumeBranch(llvm::BasicBlock &BB);
   bool assume(llvm::BasicBlock &BB, llvm::Value *Condition, bool Outcome);
   bool assumeBound(llvm::BasicBlock &BB, llvm::ICmpInst &Compare, bool Outcome);
+  llvm::Error leaveToBody(llvm::BranchInst &Exit);
+  bool mayFollowDataExit(const llvm::BasicBlock &BB) const;
   void exclude(const llvm::BasicBlock &BB, const isl::set &Iterations);
 
   Region &R;

@@ -17,7 +17,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpaqueTasklet.h"
+#include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/Screen.h"
 
 #include "llvm/IR/Dominators.h"
 
@@ -80,9 +82,7 @@ static bool isCheap(const OpaqueDraft &D, ArrayRef<DeferredStep> More) {
          D.Body.Deferred.size() + More.size() <= MaxSteps;
 }
 
-Error weft::deferCarriedScalars(OpaqueDraft &D) {
-  if (D.Body.Carried.empty())
-    return Error::success();
+static bool deferCarriedScalars(OpaqueDraft &D) {
   const Loop &Nest = D.R.Nest;
   BasicBlock *Latch = Nest.getLoopLatch();
   auto Phis = to_vector(
@@ -99,25 +99,62 @@ Error weft::deferCarriedScalars(OpaqueDraft &D) {
              !Nest.contains(cast<Instruction>(U));
     });
   };
-  if (Nest.getExitingBlock() != Nest.getHeader() || Latch == Nest.getHeader() ||
-      !isCheap(D, Step) ||
+  if (!isCheap(D, Step) ||
       !all_of(Step.Instructions, [&](const Instruction *I) {
         return isArithmetic(*I) && StaysInStep(I) &&
                D.FA.LI.getLoopFor(I->getParent()) == &Nest &&
                D.FA.DT.dominates(I->getParent(), Latch);
       }))
-    return refuse(Reason::Recurrence, D.Body.Carried.front().Phi, "a scalar");
-
-  for (OpaqueBody::Scalar &S : D.Body.Carried) {
-    BasicBlock &Entry = Latch->getParent()->getEntryBlock();
-    S.Slot = new AllocaInst(S.Phi->getType(), 0, "weft.result", Entry.begin());
-    S.Start = S.Phi->getIncomingValueForBlock(Nest.getLoopPreheader());
-    S.Next = S.Phi->getIncomingValueForBlock(Latch);
-    D.R.Results.push_back({S.Phi, S.Slot});
-    D.R.Inputs.insert(S.Slot);
-  }
+    return false;
   D.Body.Deferred.push_back(std::move(Step));
   D.R.Steps.emplace_back("defer");
+  return true;
+}
+
+/// Gives each scalar a family, which has the scalar's number.
+static Error foldCarriedScalars(OpaqueDraft &D) {
+  for (const OpaqueBody::Scalar &S : D.Body.Carried) {
+    std::optional<Fold> Total = matchFold(D, S);
+    if (!Total)
+      return refuse(Reason::Recurrence, S.Phi, "a scalar");
+    if (!D.allows(*Total))
+      return refuse(Reason::OrderedSum, Total->Arithmetic.front(), "a scalar");
+    AccessFamily &Family = D.Body.Families.emplace_back();
+    Family.IsWritten = true;
+    Family.Folds = std::move(Total);
+  }
+  return Error::success();
+}
+
+Error weft::splitOffCarriedScalars(OpaqueDraft &D) {
+  if (D.Body.Carried.empty())
+    return Error::success();
+  const Loop &Nest = D.R.Nest;
+  BasicBlock *Latch = Nest.getLoopLatch();
+  if (exitTestOf(Nest) != Nest.getHeader() || Latch == Nest.getHeader())
+    return refuse(Reason::Recurrence, D.Body.Carried.front().Phi, "a scalar");
+  for (OpaqueBody::Scalar &S : D.Body.Carried) {
+    S.Start = S.Phi->getIncomingValueForBlock(Nest.getLoopPreheader());
+    S.Next = S.Phi->getIncomingValueForBlock(Latch);
+  }
+  bool IsDeferred = deferCarriedScalars(D);
+  if (Error E = IsDeferred ? Error::success() : foldCarriedScalars(D))
+    return E;
+  for (auto [Number, S] : enumerate(D.Body.Carried)) {
+    BasicBlock &Entry = Latch->getParent()->getEntryBlock();
+    S.Slot = new AllocaInst(S.Phi->getType(), 0, "weft.result", Entry.begin());
+    D.R.Results.push_back({S.Phi, S.Slot});
+    D.R.Inputs.insert(S.Slot);
+    if (IsDeferred)
+      continue;
+    D.Body.Families[Number].Folds->Base = S.Slot;
+    D.Body.Totals.push_back({S, unsigned(Number)});
+    std::string Name = sourceNameOf(*S.Phi);
+    D.R.Steps.push_back("fold " +
+                        (Name.empty() ? "a scalar" : "'" + Name + "'"));
+  }
+  if (!IsDeferred)
+    D.Body.Carried.clear();
   return Error::success();
 }
 
@@ -134,7 +171,7 @@ static std::optional<int64_t> repeatsOf(const OpaqueDraft &D,
       return std::nullopt;
     // What comes before the exit test runs once more.
     Repeats *= std::max<int64_t>(*Source->MaxTrips, 1) +
-               !D.FA.DT.properlyDominates(L->getExitingBlock(), &BB);
+               !D.FA.DT.properlyDominates(exitTestOf(*L), &BB);
     L = L->getParentLoop();
   }
   return Repeats;
@@ -187,7 +224,7 @@ void weft::deferScatters(OpaqueDraft &D) {
           Covered += 1 + isa<LoadInst>(Update.front());
           Steps.push_back(makeStep(D, std::move(Update), I, *Repeats));
         }
-    if (Covered != Members.size() || !isCheap(D, Steps))
+    if (Members.empty() || Covered != Members.size() || !isCheap(D, Steps))
       continue;
     Family.IsDeferred = true;
     append_range(D.Body.Deferred, Steps);

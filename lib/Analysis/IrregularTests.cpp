@@ -11,7 +11,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpaqueTasklet.h"
+#include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Runtime/PartsAbi.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Operator.h"
@@ -25,6 +27,10 @@ using namespace weft;
 /// What testing one address takes, and the share of the loop that a dry run
 /// may.
 static constexpr double TestInstructions = 8, MaxDryShare = 0.35;
+/// In a lighter body, a log of the outputs costs what a second thread gains.
+static constexpr double FewestLoggedInstructions = 24;
+/// What LLVM's vectors save in an inner loop that walks along an array.
+static constexpr double VectorGain = 4;
 /// One byte says which of them an iteration has written.
 static constexpr size_t MaxUndoneOutputs = 8;
 
@@ -48,33 +54,65 @@ static void requireFootprint(Region &R, const Container &Data) {
          false});
 }
 
+static OpaqueBody::Scratch *tracedArray(OpaqueDraft &D, const Container &Data) {
+  auto It = find_if(D.Body.Scratches, [&](const OpaqueBody::Scratch &S) {
+    return S.Data == &Data && S.IsTraced;
+  });
+  return It == D.Body.Scratches.end() ? nullptr : &*It;
+}
+
+/// Whether \p A and an access to \p Data may meet, with one of them a write.
+static bool mayCollide(OpaqueDraft &D, const IrregularAccess &A, bool Writes,
+                       const Container &Data) {
+  SmallVector<const Instruction *> Others;
+  for (const Memlet *M : D.R.memletsOf(Data))
+    if (M->IsWrite || Writes)
+      Others.push_back(M->Origin);
+  if (Data.HoistedLoad && Writes)
+    Others.push_back(Data.HoistedLoad);
+  if (tracedArray(D, Data))
+    append_range(Others, D.accessesTo(Data.Base));
+  return any_of(Others, [&](const Instruction *Other) {
+    return D.Flow.Fixed.mayAlias(pointerOf(A), A.Access, Data.Base, Other);
+  });
+}
+
+static void findRisksOfTracedArray(OpaqueDraft &D, const IrregularAccess &A,
+                                   OpaqueBody::Scratch &S) {
+  D.R.Inputs.insert(S.Data->Base);
+  for (const Container &Data : D.R.Containers)
+    if (&Data != S.Data && !is_contained(S.Avoids, &Data) &&
+        mayCollide(D, A, /*Writes=*/true, Data)) {
+      S.Avoids.push_back(&Data);
+      if (!tracedArray(D, Data))
+        requireFootprint(D.R, Data);
+    }
+}
+
 static Error findContainersAtRisk(OpaqueDraft &D, IrregularAccess &A) {
   SmallVector<Value *, 2> Objects = D.objectsOf(pointerOf(A));
   for (const OpaqueBody::Scratch &S : D.Body.Scratches)
     if (is_contained(Objects, D.objectsOf(S.Data->Base).front()))
       A.Within.push_back(S.Data);
+  for (const Container *Data : A.Within)
+    if (OpaqueBody::Scratch *S = tracedArray(D, *Data)) {
+      A.IsTraced = true;
+      findRisksOfTracedArray(D, A, *S);
+    }
   if (!A.Within.empty())
     return A.Within.size() == Objects.size() ? Error::success()
                                              : refuseAccess(*A.Access);
 
   D.Body.Families[A.Family].IsWritten |= isa<StoreInst>(A.Access);
   for (const Container &Data : D.R.Containers) {
-    SmallVector<const Instruction *> Others;
-    for (const Memlet *M : D.R.memletsOf(Data))
-      if (M->IsWrite || isa<StoreInst>(A.Access))
-        Others.push_back(M->Origin);
-    if (Data.HoistedLoad && isa<StoreInst>(A.Access))
-      Others.push_back(Data.HoistedLoad);
-    if (none_of(Others, [&](const Instruction *Other) {
-          return D.Flow.Fixed.mayAlias(pointerOf(A), A.Access, Data.Base,
-                                       Other);
-        }))
+    if (!mayCollide(D, A, isa<StoreInst>(A.Access), Data))
       continue;
     // One array under two kinds of subscript would fail the test every time.
     if (is_contained(Objects, Data.Base))
       return refuseAccess(*A.Access);
     A.MayHit.push_back(&Data);
-    requireFootprint(D.R, Data);
+    if (!tracedArray(D, Data))
+      requireFootprint(D.R, Data);
   }
   return Error::success();
 }
@@ -119,14 +157,22 @@ static bool canBeUndone(const OpaqueDraft &D) {
                 [&](const Memlet *Other) { return Other->Data == M->Data; }))
       Outputs.push_back(M);
   }
-  return Outputs.size() <= MaxUndoneOutputs && D.Body.Scratches.empty() &&
-         none_of(D.Body.Families, std::mem_fn(&AccessFamily::IsWritten));
+  return Outputs.size() <= MaxUndoneOutputs && D.Body.Scratches.empty();
 }
 
-/// The values that decide where the body goes, what it touches, and whether it
-/// traps.
-static SetVector<const Instruction *> findSteering(const OpaqueDraft &D) {
-  SetVector<const Instruction *> Steering;
+using Slice = SetVector<const Instruction *>;
+
+/// What \p I must know to go on, to touch memory, or not to trap.
+static const Value *steeringOf(const Instruction &I) {
+  return I.isTerminator()  ? &I
+         : I.isIntDivRem() ? I.getOperand(1)
+                           : getLoadStorePointerOperand(&I);
+}
+
+/// The values that steer those instructions of the body that \p Matters picks.
+static Slice findSteering(const OpaqueDraft &D,
+                          function_ref<bool(const Instruction &)> Matters) {
+  Slice Steering;
   auto Add = [&](const Value *V) {
     const auto *I = dyn_cast_or_null<Instruction>(V);
     if (I && D.R.Nest.contains(I) && !D.Body.Invariants.count(I))
@@ -135,9 +181,8 @@ static SetVector<const Instruction *> findSteering(const OpaqueDraft &D) {
   SmallVector<const StoreInst *> LocalStores;
   for (const BasicBlock *BB : D.Body.Blocks)
     for (const Instruction &I : *BB) {
-      Add(I.isTerminator()  ? &I
-          : I.isIntDivRem() ? I.getOperand(1)
-                            : getLoadStorePointerOperand(&I));
+      if (Matters(I))
+        Add(steeringOf(I));
       if (const auto *Store = dyn_cast<StoreInst>(&I);
           Store && D.isLocal(Store->getPointerOperand()))
         LocalStores.push_back(Store);
@@ -148,29 +193,35 @@ static SetVector<const Instruction *> findSteering(const OpaqueDraft &D) {
     if (const auto *Load = dyn_cast<LoadInst>(&I))
       for (const StoreInst *Store : LocalStores)
         if (D.Flow.Fixed.mayAlias(Load->getPointerOperand(), nullptr,
-                                  Store->getPointerOperand(), nullptr))
+                                  Store->getPointerOperand(), nullptr)) {
           Add(Store->getValueOperand());
+          Add(Store->getPointerOperand());
+        }
   }
   return Steering;
 }
 
+static bool readsOutput(const OpaqueDraft &D, const Instruction &I) {
+  return any_of(D.T.Memlets, [&](const Memlet *M) {
+    return M->Origin == &I &&
+           (D.R.isWritten(*M->Data) || !M->Data->Twins.empty());
+  });
+}
+
 /// Whether a dry run, which stores nothing, may get another value from \p Load.
 /// A collision with an affine output is found before the load.
-static bool mayBeStale(const OpaqueDraft &D, const LoadInst &Load) {
-  if (D.isLocal(Load.getPointerOperand()))
+static bool mayBeStale(const OpaqueDraft &D, const Instruction &I) {
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  if (!Load || D.isLocal(Load->getPointerOperand()))
     return false;
-  return any_of(D.T.Memlets,
-                [&](const Memlet *M) {
-                  return M->Origin == &Load &&
-                         (D.R.isWritten(*M->Data) || !M->Data->Twins.empty());
-                }) ||
+  return readsOutput(D, I) ||
          any_of(D.Body.Irregulars, [&](const IrregularAccess &A) {
            return A.Within.empty()
                       ? isa<StoreInst>(A.Access) &&
                             D.Flow.Fixed.mayAlias(pointerOf(A), A.Access,
-                                                  Load.getPointerOperand(),
-                                                  &Load)
-                      : A.Access == &Load;
+                                                  Load->getPointerOperand(),
+                                                  Load)
+                      : A.Access == Load;
          });
 }
 
@@ -229,7 +280,7 @@ static Motion motionOf(const Value *V, const Loop &L, const OpaqueDraft &D,
 static const Loop *findLinearLoop(const OpaqueDraft &D,
                                   const IrregularAccess &A) {
   const Loop *L = D.FA.LI.getLoopFor(A.Access->getParent());
-  return L != &D.R.Nest && L->isLoopSimplifyForm() && L->getExitBlock() &&
+  return L != &D.R.Nest && L->isLoopSimplifyForm() && exitTestOf(*L) &&
                  D.FA.DT.dominates(A.Access->getParent(), L->getLoopLatch()) &&
                  motionOf(pointerOf(A), *L, D) != Motion::Other
              ? L
@@ -298,10 +349,131 @@ static Error planDryRun(OpaqueDraft &D, bool SteersByStaleValues) {
     if (IsWrite && !A.LinearIn && D.FA.LI.getLoopFor(&Where) != &D.R.Nest)
       return refuseAccess(*A.Access);
   }
+  for (const Instruction *I : findSteering(D, [&](const Instruction &Exit) {
+         return is_contained(D.Body.Exits, &Exit);
+       }))
+    Cost += D.costOf(*I);
   if (Cost > MaxDryShare * D.Body.Instructions || SteersByStaleValues)
-    return refuseAccess(*Culprit);
+    return D.Body.Exits.empty()
+               ? refuseAccess(*Culprit)
+               : refuse(Reason::EarlyExit, D.Body.Exits.front());
   D.Body.Test = OpaqueBody::Testing::DryRun;
   return Error::success();
+}
+
+/// Lets the accesses for which it is safe be tested once for each run of their
+/// loop. A value that steers, or that may set errno, is tested before its use.
+static void findLinearLoops(OpaqueDraft &D, const Slice &Steering,
+                            bool IsUndone) {
+  for (IrregularAccess &A : D.Body.Irregulars)
+    if (!A.IsTraced && !Steering.contains(A.Access) &&
+        !(IsUndone && D.T.SetsErrno))
+      A.LinearIn = findLinearLoop(D, A);
+}
+
+/// Whether \p A walks along its row's own segment, as value[k] does.
+static bool walksSegment(const OpaqueDraft &D, const IrregularAccess &A) {
+  const Loop *L = findLinearLoop(D, A);
+  return L && motionOf(pointerOf(A), *L, D) == Motion::Linear &&
+         D.Flow.loopsAround(L->getHeader()).size() ==
+             D.Flow.loopsAround(L->getLoopPreheader()).size();
+}
+
+/// Whether the iterations differ in nothing but their number, as time steps do.
+static bool onlyRepeats(const OpaqueDraft &D) {
+  auto OnlyCounts = [&](const Value *V, const Value *Other) {
+    return all_of(V->users(), [&](const User *U) {
+      return U == Other ||
+             (isa<ICmpInst>(U) &&
+              cast<Instruction>(U)->getParent() == exitTestOf(D.R.Nest));
+    });
+  };
+  return all_of(make_first_range(D.Body.Inductions), [&](const PHINode *Phi) {
+    const Value *Next = Phi->getIncomingValueForBlock(D.R.Nest.getLoopLatch());
+    return OnlyCounts(Phi, Next) && OnlyCounts(Next, Phi);
+  });
+}
+
+/// Finds a fold for each family that is written in the loop itself.
+static bool findFolds(OpaqueDraft &D) {
+  for (auto [Number, Family] : enumerate(D.Body.Families)) {
+    if (!Family.mustAscend())
+      continue;
+    SmallVector<Instruction *> Members;
+    bool IsSegment = true;
+    for (const IrregularAccess &A : D.Body.Irregulars)
+      if (A.Family == Number) {
+        Members.push_back(A.Access);
+        IsSegment &= walksSegment(D, A);
+      }
+    Family.Folds = IsSegment ? std::nullopt : matchFold(D, Members);
+    if (!Family.Folds)
+      return false;
+  }
+  return true;
+}
+
+/// The parts see memory without the updates, and learn only afterwards whether
+/// that mattered. Until then, no such value may lead them astray.
+static bool maySteerByUpdates(const OpaqueDraft &D) {
+  SmallPtrSet<const Instruction *, 8> Updates;
+  for (const IrregularAccess &A : D.Body.Irregulars)
+    if (D.Body.Families[A.Family].IsWritten)
+      Updates.insert(A.Access);
+  auto CanFault = [&](const Instruction &I) {
+    return !I.isTerminator() && steeringOf(I) && !Updates.contains(&I) &&
+           !D.Body.Invariants.count(&I);
+  };
+  Slice Steering = findSteering(D, CanFault);
+  auto ChecksIndex = [](const BranchInst *Exit) {
+    return !isa<FCmpInst>(Exit->getCondition());
+  };
+  bool BranchesMatter =
+      any_of(D.Body.Exits, ChecksIndex) ||
+      any_of(Steering,
+             [&](const Instruction *I) {
+               return isa<PHINode>(I) && !D.Flow.Values.isInduction(I);
+             }) ||
+      any_of(D.Body.Blocks, [&](const BasicBlock *BB) {
+        return D.Flow.facts(BB).IsMasked &&
+               (D.FA.LI.isLoopHeader(BB) || any_of(*BB, CanFault));
+      });
+  if (BranchesMatter)
+    Steering = findSteering(D, [&](const Instruction &I) {
+      return is_contained(D.Body.Exits, &I) ? ChecksIndex(cast<BranchInst>(&I))
+                                            : I.isTerminator() || CanFault(I);
+    });
+  return any_of(Steering, [&](const Instruction *I) {
+    return !Updates.contains(I) && mayBeStale(D, *I);
+  });
+}
+
+/// The first update whose order the user's flags do not leave free.
+static const Instruction *findOrderedUpdate(const OpaqueDraft &D) {
+  for (const AccessFamily &Family : D.Body.Families)
+    if (Family.Folds && !D.allows(*Family.Folds))
+      return Family.Folds->Updates.front().back();
+  return nullptr;
+}
+
+static void planParts(OpaqueDraft &D, const Slice &Steering) {
+  OpaqueBody &Body = D.Body;
+  Body.Test = OpaqueBody::Testing::InParts;
+  if (none_of(Steering,
+              [&](const Instruction *I) { return readsOutput(D, *I); }))
+    findLinearLoops(D, Steering, /*IsUndone=*/true);
+  double Updates = 0;
+  bool IsVectorised = false;
+  for (const IrregularAccess &A : Body.Irregulars)
+    if (Body.Families[A.Family].Folds && isa<StoreInst>(A.Access)) {
+      Updates += D.frequencyOf(*A.Access->getParent());
+      IsVectorised |= A.LinearIn != nullptr;
+      D.R.Inputs.insert(Body.Families[A.Family].Folds->Base);
+      D.R.Steps.push_back("fold " + describeArrayOf(*A.Access));
+    }
+  if (Updates > 0)
+    Body.InstructionsPerUpdate =
+        Body.Instructions / Updates / (IsVectorised ? VectorGain : 1);
 }
 
 Error weft::planTests(OpaqueDraft &Draft) {
@@ -312,21 +484,50 @@ Error weft::planTests(OpaqueDraft &Draft) {
   findFamiliesAtRisk(Draft);
   deferScatters(Draft);
   findStreams(Draft);
-  if (none_of(Body.Irregulars,
+  planTrace(Draft);
+  if (Body.Exits.empty() && Body.Totals.empty() &&
+      none_of(Body.Irregulars,
               [&](const IrregularAccess &A) { return Body.isTested(A); }))
     return Error::success();
-  SetVector<const Instruction *> Steering = findSteering(Draft);
-  bool IsStale = any_of(Steering, [&](const Instruction *I) {
-    return isa<LoadInst>(I) && mayBeStale(Draft, *cast<LoadInst>(I));
-  });
+
+  Slice Steering =
+      findSteering(Draft, [](const Instruction &) { return true; });
+  bool Scatters = any_of(Body.Families, std::mem_fn(&AccessFamily::IsWritten));
   bool IsUndone = canBeUndone(Draft);
-  // A value that steers, or that may set errno, must be tested before its use.
-  for (IrregularAccess &A : Body.Irregulars)
-    if (!IsStale && !Steering.contains(A.Access) &&
-        !(IsUndone && Draft.T.SetsErrno))
-      A.LinearIn = findLinearLoop(Draft, A);
-  if (!IsUndone)
-    return planDryRun(Draft, IsStale);
+  const Instruction *Ordered = nullptr;
+  if (Scatters && IsUndone && Body.Families.size() <= WeftMaxFamilies &&
+      Body.Families.size() + Draft.R.Containers.size() <= WeftMaxSpans &&
+      !onlyRepeats(Draft) && findFolds(Draft) && !maySteerByUpdates(Draft)) {
+    Ordered = findOrderedUpdate(Draft);
+    if (!Ordered) {
+      planParts(Draft, Steering);
+      return Error::success();
+    }
+  }
+  auto RefuseOrdered = [&] {
+    return refuse(Reason::OrderedScatter, Ordered, describeArrayOf(*Ordered));
+  };
+  if (!Body.Totals.empty())
+    return Ordered ? RefuseOrdered()
+                   : refuse(Reason::Recurrence, Body.Totals.front().Phi,
+                            "a scalar");
+  for (AccessFamily &Family : Body.Families)
+    Family.Folds.reset();
+
+  IsUndone &= !Scatters;
+  bool IsStale = any_of(
+      Steering, [&](const Instruction *I) { return mayBeStale(Draft, *I); });
+  if (!IsStale)
+    findLinearLoops(Draft, Steering, IsUndone);
+  if (!IsUndone) {
+    Error E = planDryRun(Draft, IsStale);
+    if (!E || !Ordered)
+      return E;
+    consumeError(std::move(E));
+    return RefuseOrdered();
+  }
+  if (!Body.Exits.empty() && Body.Instructions < FewestLoggedInstructions)
+    return refuse(Reason::EarlyExit, Body.Exits.front());
   Body.Test = OpaqueBody::Testing::InLoop;
   return Error::success();
 }

@@ -86,16 +86,25 @@ static Error privatizeLocalArrays(Region &R, const FunctionAnalyses &FA,
   return Error::success();
 }
 
+namespace {
+struct OpaqueAttempt {
+  bool MayReassociate;
+  /// Each inner loop that proves to be irregular is added.
+  ControlFlow::LoopSet Irregular = {};
+};
+} // namespace
+
 static Error buildTasklets(Region &R, const FunctionAnalyses &FA,
-                           ControlFlow &Flow, bool IsOpaque) {
+                           ControlFlow &Flow, const OpaqueAttempt *Opaque) {
   MemoryAccesses Memory(R, Flow);
   auto CollectConditions = [&] {
     Flow.Values.Strides.record(
         [&](const BasicBlock *BB) { return Flow.facts(BB).Domain; });
     return collectEntryConditions(R, FA, Flow, Memory);
   };
-  if (IsOpaque)
-    return buildOpaqueTasklet(R, FA, Flow, Memory, CollectConditions);
+  if (Opaque)
+    return buildOpaqueTasklet(R, FA, Flow, Memory, Opaque->MayReassociate,
+                              CollectConditions);
   if (Error E = buildPureTasklets(R, FA, Flow, Memory))
     return E;
   erase_if(R.Tasklets, [](const auto &T) { return isEmpty(T->Domain); });
@@ -104,12 +113,11 @@ static Error buildTasklets(Region &R, const FunctionAnalyses &FA,
   return CollectConditions();
 }
 
-/// With \p Irregular, the body is opaque, and each inner loop that proves to be
-/// irregular is added to that set. With \p AcceptEven, all rows of a table are
-/// taken to be equally long, and it has the last word on the region.
+/// With \p AcceptEven, all rows of a table are taken to be equally long, and it
+/// has the last word on the region.
 static Expected<std::unique_ptr<Region>>
 lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
-     ControlFlow::LoopSet *Irregular,
+     OpaqueAttempt *Opaque,
      function_ref<bool(const Region &)> AcceptEven = nullptr) {
   auto R = std::make_unique<Region>(Nest, Budget);
   R->IsSequence = isSequence(Nest);
@@ -117,15 +125,15 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
       (R->IsSequence ? *Nest.getSubLoops().front() : Nest).getStartLoc();
   ControlFlow Flow(*R, FA);
   Flow.Fixed.AssumesEvenRows = bool(AcceptEven);
-  Error E = Flow.analyze(Irregular);
+  Error E = Flow.analyze(Opaque ? &Opaque->Irregular : nullptr);
   if (const Loop *Failed = Flow.currentLoop();
-      E && Irregular && Failed && Failed != &Nest && !R->Isl.hasFailed()) {
+      E && Opaque && Failed && Failed != &Nest && !R->Isl.hasFailed()) {
     consumeError(std::move(E));
-    Irregular->insert(Failed);
-    return lift(Nest, FA, Budget, Irregular);
+    Opaque->Irregular.insert(Failed);
+    return lift(Nest, FA, Budget, Opaque);
   }
   if (!E)
-    E = buildTasklets(*R, FA, Flow, Irregular);
+    E = buildTasklets(*R, FA, Flow, Opaque);
   if (!E && AcceptEven && !AcceptEven(*R))
     E = refuse(Reason::UnknownTripCount);
   if (E || R->Isl.hasFailed())
@@ -142,8 +150,10 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
   return R;
 }
 
-Expected<std::unique_ptr<Region>>
-weft::liftNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
+Expected<std::unique_ptr<Region>> weft::liftNest(Loop &Nest,
+                                                 const FunctionAnalyses &FA,
+                                                 uint64_t Budget,
+                                                 bool MayReassociate) {
   if (Error E = screenShape(Nest, FA.DT))
     return E;
   TimeTraceScope Timer("WeftLift");
@@ -168,17 +178,20 @@ weft::liftNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
                     Reason::NonAffineWrite, Reason::ConditionalRow,
                     Reason::EarlyExit},
                    Why.Why)) {
-    ControlFlow::LoopSet Irregular;
-    Expected<std::unique_ptr<Region>> Opaque =
-        lift(Nest, FA, Budget, &Irregular);
+    OpaqueAttempt Attempt{MayReassociate};
+    Expected<std::unique_ptr<Region>> Opaque = lift(Nest, FA, Budget, &Attempt);
     if (Opaque)
       return Opaque;
     // Loaded bounds and gathers are no obstacle in themselves.
     if (Refusal Second = takeRefusal(Opaque.takeError());
-        Why.Why != Reason::EarlyExit && Why.Why != Reason::ConditionalRow &&
-        is_contained({Reason::NonAffineRead, Reason::NonAffineWrite},
-                     Second.Why))
+        is_contained({Reason::OrderedSum, Reason::OrderedScatter},
+                     Second.Why) ||
+        (Why.Why != Reason::EarlyExit && Why.Why != Reason::ConditionalRow &&
+         is_contained(
+             {Reason::NonAffineRead, Reason::NonAffineWrite, Reason::EarlyExit},
+             Second.Why)))
       Why = Second;
+    Why.IsAboutOuterLoop = true;
   }
   if (OnlyReadsRows)
     if (auto Even = expectedToOptional(lift(

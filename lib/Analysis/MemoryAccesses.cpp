@@ -16,7 +16,7 @@
 using namespace llvm;
 using namespace weft;
 
-static std::string arrayName(const Value *Pointer) {
+std::string weft::arrayNameOf(const Value *Pointer) {
   const Value *Object = getUnderlyingObject(Pointer);
   std::string Name = sourceNameOf(*Object);
   if (const auto *Arg = dyn_cast<Argument>(Object); Arg && Name.empty())
@@ -25,7 +25,7 @@ static std::string arrayName(const Value *Pointer) {
 }
 
 std::string weft::describeArrayOf(const Instruction &Access) {
-  std::string Name = arrayName(getLoadStorePointerOperand(&Access));
+  std::string Name = arrayNameOf(getLoadStorePointerOperand(&Access));
   return Name.empty() ? "an array" : "'" + Name + "'";
 }
 
@@ -37,7 +37,7 @@ RowTables &MemoryAccesses::tables() {
 
 Container &MemoryAccesses::createContainer(const RowPath &Path,
                                            unsigned ElementBytes) {
-  std::string Name = arrayName(Path.Root);
+  std::string Name = arrayNameOf(Path.Root);
   if (Name.empty())
     Name = "array";
   // The user means the rows by the name, though the table is met first.
@@ -54,7 +54,7 @@ Container &MemoryAccesses::createContainer(const RowPath &Path,
 
 Container &MemoryAccesses::createTable(const RowPath &Path) {
   Container &Data = createContainer(Path, 1);
-  if (std::string Name = arrayName(Path.Root); !Name.empty())
+  if (std::string Name = arrayNameOf(Path.Root); !Name.empty())
     Data.Name = Name;
   return Data;
 }

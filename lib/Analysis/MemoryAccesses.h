@@ -66,6 +66,9 @@ private:
       EntryLoads;
 };
 
+/// The name of the array that \p Pointer points into; empty if it has none.
+std::string arrayNameOf(const llvm::Value *Pointer);
+
 /// The array that \p Access touches, in words for a remark.
 std::string describeArrayOf(const llvm::Instruction &Access);
 

@@ -14,6 +14,8 @@
 #include "OpaqueTasklet.h"
 
 #include "TaskletBuilder.h"
+#include "weft/Analysis/AffineForms.h"
+#include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
 
@@ -30,6 +32,8 @@ using namespace weft;
 static constexpr uint64_t MaxLocalBytes = 256 << 10;
 static constexpr int64_t IrregularTrips = 8, RegularTrips = 32;
 static constexpr int MaxRegularDepth = 2;
+/// What a function of libm takes, at the least.
+static constexpr double CallInstructions = 30;
 
 SmallVector<Value *, 2> OpaqueDraft::objectsOf(const Value *Pointer) const {
   SmallVector<const Value *> Found;
@@ -64,6 +68,58 @@ double OpaqueDraft::frequencyOf(const BasicBlock &BB) const {
   return Runs;
 }
 
+bool OpaqueDraft::allows(const Fold &F) const {
+  return !F.dependsOnOrder() || MayReassociate ||
+         all_of(F.Arithmetic, std::mem_fn(&Instruction::hasAllowReassoc));
+}
+
+double OpaqueDraft::costOf(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  bool IsLibraryCall =
+      Call && Call->getType()->isFloatingPointTy() && !isa<IntrinsicInst>(Call);
+  return frequencyOf(*I.getParent()) * (IsLibraryCall ? CallInstructions : 1);
+}
+
+SmallVector<Instruction *> OpaqueDraft::accessesTo(const Value *Object) const {
+  SmallVector<Instruction *> Found;
+  for (BasicBlock *BB : Body.Blocks)
+    for (Instruction &I : *BB)
+      if (const Value *Pointer = getLoadStorePointerOperand(&I);
+          Pointer && is_contained(objectsOf(Pointer), Object))
+        Found.push_back(&I);
+  return Found;
+}
+
+bool OpaqueDraft::canMove(ArrayRef<Value *> Objects) const {
+  auto Shares = [&](const Value *V) {
+    return V->getType()->isPointerTy() &&
+           any_of(objectsOf(V), [&](const Value *Object) {
+             return is_contained(Objects, Object);
+           });
+  };
+  for (BasicBlock *BB : Body.Blocks)
+    for (Instruction &I : *BB) {
+      bool Escapes = isa<StoreInst, PtrToIntInst, ICmpInst>(I) &&
+                     Shares(I.getOperand(0)) !=
+                         (isa<ICmpInst>(I) && Shares(I.getOperand(1)));
+      // A choice that was made in front of the nest cannot be followed.
+      if (Escapes ||
+          (isa<LoadInst>(I) && Flow.Fixed.get(&I) && Shares(I.getOperand(0))) ||
+          any_of(I.operands(), [&](const Value *V) {
+            return R.Nest.isLoopInvariant(V) && Shares(V) &&
+                   objectsOf(V).size() > 1;
+          }))
+        return false;
+    }
+  return true;
+}
+
+/// Only the original loops get to a cold exit.
+static bool isPastLoop(const OpaqueDraft &D, const User *U) {
+  const BasicBlock *At = cast<Instruction>(U)->getParent();
+  return !D.R.Nest.contains(At) && !isColdExitOf(*At, D.R.Nest);
+}
+
 /// Finds the arrays that are declared in the loop.
 static Error findLocals(OpaqueDraft &D) {
   const Loop &Nest = D.R.Nest;
@@ -90,7 +146,7 @@ static Error findLocals(OpaqueDraft &D) {
       });
       if (Bytes > MaxLocalBytes || !StartsAfresh ||
           any_of(Local->users(), [&](const User *U) {
-            return !Nest.contains(cast<Instruction>(U));
+            return isPastLoop(D, U) && !isa<LifetimeIntrinsic>(U);
           }))
         return refuse(Reason::UnsupportedOperation, &I,
                       "this use of a local array");
@@ -100,11 +156,9 @@ static Error findLocals(OpaqueDraft &D) {
 }
 
 static Error checkInstruction(const OpaqueDraft &D, const Instruction &I) {
-  if (none_of(D.Body.Carried,
-              [&](const OpaqueBody::Scalar &S) { return S.Phi == &I; }) &&
-      any_of(I.users(), [&](const User *U) {
-        return !D.R.Nest.contains(cast<Instruction>(U));
-      }))
+  if (none_of(D.R.Results,
+              [&](const Result &Out) { return Out.Value == &I; }) &&
+      any_of(I.users(), [&](const User *U) { return isPastLoop(D, U); }))
     return refuse(Reason::UnsupportedOperation, &I,
                   "a result of an irregular loop");
   auto MayBeLocal = [&](const Value *V) {
@@ -122,9 +176,35 @@ static Error checkInstruction(const OpaqueDraft &D, const Instruction &I) {
   return Error::success();
 }
 
+/// The accesses that are irregular even if their addresses are affine: those to
+/// a traced array, and to one whose elements many iterations update.
+static SmallPtrSet<const Instruction *, 8>
+findShared(OpaqueDraft &D, ArrayRef<Value *> Traced) {
+  SmallPtrSet<const Instruction *, 8> Shared;
+  for (const Value *Object : Traced)
+    Shared.insert_range(D.accessesTo(Object));
+  SmallPtrSet<const Value *, 8> Seen;
+  for (const StoreInst *Store : D.Flow.Fixed.stores()) {
+    Value *Object = D.objectsOf(Store->getPointerOperand()).front();
+    if (!Seen.insert(Object).second)
+      continue;
+    SmallVector<Instruction *> Accesses = D.accessesTo(Object);
+    if (matchFold(D, Accesses) && any_of(Accesses, [&](Instruction *I) {
+          std::optional<Address> Where = D.Flow.Values.address(
+              getLoadStorePointerOperand(I), I->getParent());
+          return !Where || !D.R.dependsOn(Where->Bytes, 0);
+        }))
+      Shared.insert_range(Accesses);
+  }
+  return Shared;
+}
+
 static Error sortAccesses(OpaqueDraft &D, MemoryAccesses &Memory) {
   std::vector<Instruction *> Affine;
-  std::vector<SmallVector<Value *, 2>> Bases;
+  // The families of the totals come first.
+  std::vector<SmallVector<Value *, 2>> Bases(D.Body.Families.size());
+  std::vector<Value *> Traced = findTracedObjects(D);
+  SmallPtrSet<const Instruction *, 8> Shared = findShared(D, Traced);
   for (BasicBlock *BB : D.Body.Blocks)
     for (Instruction &I : *BB) {
       if (Error E = checkInstruction(D, I))
@@ -134,7 +214,7 @@ static Error sortAccesses(OpaqueDraft &D, MemoryAccesses &Memory) {
       const Value *Pointer = getLoadStorePointerOperand(&I);
       if (!Pointer || D.isLocal(Pointer) || D.Flow.Fixed.get(&I))
         continue;
-      if (Memory.add(I)) {
+      if (!Shared.contains(&I) && Memory.add(I)) {
         Affine.push_back(&I);
         continue;
       }
@@ -147,6 +227,7 @@ static Error sortAccesses(OpaqueDraft &D, MemoryAccesses &Memory) {
   D.Body.Families.resize(Bases.size());
   if (Error E = Memory.finish())
     return E;
+  addTracedArrays(D, Traced);
   for (const Instruction *I : Affine) {
     Tasklet &Own = D.Accesses.emplace_back();
     Own.Id = D.Accesses.size();
@@ -167,7 +248,7 @@ static Error sortAccesses(OpaqueDraft &D, MemoryAccesses &Memory) {
 /// The body runs either wholly before the exit test or wholly after it.
 static Error setDomain(OpaqueDraft &D) {
   const Loop &Nest = D.R.Nest;
-  const BasicBlock *Latch = Nest.getLoopLatch(), *Test = Nest.getExitingBlock();
+  const BasicBlock *Latch = Nest.getLoopLatch(), *Test = exitTestOf(Nest);
   std::array<bool, 2> HasEffects = {};
   for (const BasicBlock *BB : D.Body.Blocks)
     HasEffects[D.FA.DT.properlyDominates(Test, BB)] |=
@@ -176,7 +257,7 @@ static Error setDomain(OpaqueDraft &D) {
           return isa<StoreInst>(I) ||
                  (Call && classifyCall(*Call, D.FA.TLI) == CallKind::SetsErrno);
         });
-  if (HasEffects[0] && (HasEffects[1] || !D.Body.Carried.empty()))
+  if (HasEffects[0] && (HasEffects[1] || !D.R.Results.empty()))
     return refuse(Reason::EarlyExit, Test->getTerminator());
   D.T.Loops = D.Flow.loopsAround(Latch);
   D.T.Domain = D.Flow.facts(HasEffects[0] ? Test : Latch).Domain;
@@ -218,12 +299,14 @@ static void collectInputs(OpaqueDraft &D) {
 
 Error weft::buildOpaqueTasklet(Region &R, const FunctionAnalyses &FA,
                                ControlFlow &Flow, MemoryAccesses &Memory,
+                               bool MayReassociate,
                                function_ref<Error()> CollectConditions) {
   Loop &Nest = R.Nest;
   Tasklet &T = *R.Tasklets.emplace_back(std::make_unique<Tasklet>());
   OpaqueBody &Body = T.Opaque.emplace();
-  OpaqueDraft Draft{R, FA, Flow, T, Body};
+  OpaqueDraft Draft{R, FA, Flow, T, Body, MayReassociate};
   Body.Blocks = Flow.blocks().drop_front().drop_back().vec();
+  Body.Exits = Flow.DataExits;
   Body.HasInnerLoops = !Nest.isInnermost();
   for (PHINode &Phi : Nest.getHeader()->phis()) {
     std::optional<Polynomial> Value = Flow.Values.bits(&Phi, Nest.getHeader());
@@ -231,10 +314,16 @@ Error weft::buildOpaqueTasklet(Region &R, const FunctionAnalyses &FA,
       Body.Inductions.emplace_back(&Phi, *Value);
     else
       Body.Carried.push_back({&Phi});
+    // BodyCopy counts on this.
+    if (Value && Value->isAffine() && isSignedCounter(Phi, Nest))
+      Flow.Values.Assumptions.push_back({Nest.getHeader(), *Value,
+                                         Phi.getType()->getIntegerBitWidth(),
+                                         /*IsSigned=*/true});
   }
   for (const BasicBlock *BB : Body.Blocks)
-    Body.Instructions += double(BB->size()) * Draft.frequencyOf(*BB);
-  if (Error E = deferCarriedScalars(Draft))
+    for (const Instruction &I : *BB)
+      Body.Instructions += Draft.costOf(I);
+  if (Error E = splitOffCarriedScalars(Draft))
     return E;
   if (Error E = findLocals(Draft))
     return E;

@@ -67,6 +67,18 @@ unsigned weft::widestElement(const Tasklet &T) {
   return Bytes;
 }
 
+bool weft::isSlowOperation(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || !I.getType()->isFloatingPointTy())
+    return I.getOpcode() == Instruction::FDiv;
+  return is_contained({Intrinsic::not_intrinsic, Intrinsic::sqrt,
+                       Intrinsic::exp, Intrinsic::exp2, Intrinsic::log,
+                       Intrinsic::log2, Intrinsic::log10, Intrinsic::pow,
+                       Intrinsic::sin, Intrinsic::cos, Intrinsic::tan,
+                       Intrinsic::tanh, Intrinsic::atan2},
+                      Call->getIntrinsicID());
+}
+
 bool weft::isSumStep(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call ? Call->getIntrinsicID() == Intrinsic::fmuladd

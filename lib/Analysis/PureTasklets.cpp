@@ -18,6 +18,7 @@
 #include "ScalarWebs.h"
 #include "TaskletBuilder.h"
 #include "weft/Analysis/ColdExits.h"
+#include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
 
@@ -204,6 +205,20 @@ void PureTaskletBuilder::holdSharedValues() {
     Weights[I] = std::min(Weight, WorthSharing);
   }
 
+  // In a single loop, the slow terms of a sum that keeps its order get a
+  // tasklet of their own, which can run ahead of it.
+  SmallPtrSet<const Value *, 8> Slow, SlowTerms;
+  for (Instruction *I : Instructions) {
+    if (Held.count(I) && isSumStep(*I) && !I->hasAllowReassoc() &&
+        R.Nest.isInnermost())
+      SlowTerms.insert_range(make_filter_range(
+          I->operand_values(), [&](Value *V) { return Slow.contains(V); }));
+    if (isData(*I) && !Held.count(I) && !setsErrno(*I) &&
+        (isSlowOperation(*I) ||
+         any_of(I->operands(), [&](Value *V) { return Slow.contains(V); })))
+      Slow.insert(I);
+  }
+
   // The tasklets that each value is part of, by their last instruction.
   DenseMap<const Value *, SmallPtrSet<const Value *, 2>> Consumers;
   for (const Copy &C : Copies)
@@ -220,7 +235,7 @@ void PureTaskletBuilder::holdSharedValues() {
                          ? Flow.Values.address(I, exitOf(Own)).has_value()
                          : Flow.Values.bits(I, exitOf(Own)).has_value());
     if (!Held.count(I) &&
-        (setsErrno(*I) || Escapes ||
+        (setsErrno(*I) || Escapes || SlowTerms.contains(I) ||
          (Users.size() > 1 && Weights.lookup(I) >= WorthSharing)))
       Held[I] = &createScalar(*I, privateDepth(I));
 

@@ -107,6 +107,11 @@ static Wording wordingOf(Reason Why) {
     return {"OrderedSum",
             "the floating-point sum in % must add its terms in order",
             "--weft-reassociate or -ffast-math lets it run on vectors"};
+  case Reason::OrderedScatter:
+    return {"OrderedScatter",
+            "the floating-point sums scattered into % must add their terms in "
+            "order",
+            "--weft-reassociate or -ffast-math lets them run on threads"};
   case Reason::NoGain:
     return {"NoGain", "no schedule is expected to beat LLVM's own code", ""};
   case Reason::DeviceMath:

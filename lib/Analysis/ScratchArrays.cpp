@@ -102,21 +102,11 @@ bool Candidate::isScratch() const {
   auto Shares = [&](const Value *Pointer) {
     return is_contained(D.objectsOf(Pointer), Objects.front());
   };
-  if (Objects.size() != 1 ||
+  if (Objects.size() != 1 || !D.canMove(Objects) ||
       any_of(D.R.Containers, [&](const Container &Other) {
         return &Other != &Data && Shares(Other.Base);
       }))
     return false;
-  for (BasicBlock *BB : D.Body.Blocks)
-    for (Instruction &I : *BB) {
-      bool Escapes = isa<StoreInst, PtrToIntInst, ICmpInst>(I) &&
-                     I.getOperand(0)->getType()->isPointerTy() &&
-                     (Shares(I.getOperand(0)) !=
-                      (isa<ICmpInst>(I) && Shares(I.getOperand(1))));
-      if (Escapes ||
-          (isa<LoadInst>(I) && D.Flow.Fixed.get(&I) && Shares(I.getOperand(0))))
-        return false;
-    }
 
   // The last iteration must leave every element as the whole loop would.
   isl::map Written = isl::map::empty(

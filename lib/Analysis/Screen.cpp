@@ -152,10 +152,25 @@ static bool mayReduce(const Loop &Nest) {
             L == &Nest && !Nest.contains(&I) && !Phi.getType()->isPointerTy();
         HasOrder |= L == &Nest && Nest.contains(&I) && !IsFree(I);
       }
-  // A nest of loops may have enough work to compute the terms apart.
+  // These may have enough work to compute the terms apart.
+  bool HasSlowTerms =
+      !Nest.isInnermost() || any_of(Nest.blocks(), [](const BasicBlock *BB) {
+        return any_of(*BB, isSlowOperation);
+      });
   return Nest.getExitingBlock() &&
          (Carries || !Nest.isLoopExiting(Nest.getHeader())) &&
-         (!HasOrder || !Nest.isInnermost());
+         (!HasOrder || HasSlowTerms);
+}
+
+/// Whether \p Access goes through an array of indices, as a gather does.
+static bool isIndirect(const Instruction &Access, const Loop &Nest) {
+  const auto *Address =
+      dyn_cast_or_null<GetElementPtrInst>(getLoadStorePointerOperand(&Access));
+  return Address && any_of(Address->indices(), [&](const Value *Index) {
+           if (const auto *Widened = dyn_cast<CastInst>(Index))
+             Index = Widened->getOperand(0);
+           return isa<LoadInst>(Index) && !Nest.isLoopInvariant(Index);
+         });
 }
 
 Error weft::screenWork(const Loop &Nest, const TargetLibraryInfo &TLI,
@@ -165,6 +180,7 @@ Error weft::screenWork(const Loop &Nest, const TargetLibraryInfo &TLI,
     for (const Instruction &I : *BB) {
       if (!isModelled(I, TLI))
         return Error::success();
+      Computes |= isIndirect(I, Nest);
       if (const auto *Store = dyn_cast<StoreInst>(&I)) {
         const Value *Stored = Store->getValueOperand();
         Writes = true;

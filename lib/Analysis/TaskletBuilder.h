@@ -20,7 +20,7 @@ llvm::Error buildPureTasklets(Region &R, const FunctionAnalyses &FA,
 /// depends on the region's entry conditions, so it calls \p CollectConditions.
 llvm::Error
 buildOpaqueTasklet(Region &R, const FunctionAnalyses &FA, ControlFlow &Flow,
-                   MemoryAccesses &Memory,
+                   MemoryAccesses &Memory, bool MayReassociate,
                    llvm::function_ref<llvm::Error()> CollectConditions);
 
 } // namespace weft

@@ -6,12 +6,18 @@
 
 #include "BodyCopy.h"
 
+#include "weft/Analysis/AffineForms.h"
+#include "weft/Analysis/ColdExits.h"
+
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace weft;
 
 /// Leaves only what the copy of an instruction can still vouch for.
@@ -26,6 +32,19 @@ static void adapt(Emitter &E, Instruction &I) {
     I.eraseFromParent();
 }
 
+/// \p V in 64 bits, if it is one of \p Counters plus a constant. LLVM cannot
+/// see that a counter which is cut from the iterator needs no extension.
+static Value *widen(Value *V, Instruction &Before,
+                    const DenseMap<const Value *, Value *> &Counters) {
+  Value *Counter;
+  const APInt *Offset;
+  if (!match(V, m_NSWAdd(m_Value(Counter), m_APInt(Offset))) ||
+      !Counters.contains(Counter))
+    return Counters.lookup(V);
+  IRBuilder<> B(&Before);
+  return B.CreateNSWAdd(Counters.lookup(Counter), B.getInt(Offset->sext(64)));
+}
+
 BodyCopy::BodyCopy(Emitter &E, const Tasklet &T, Value *Iterator, Placer Place)
     : E(E), Body(*T.Opaque) {
   E.setLocation(T.Location);
@@ -38,11 +57,17 @@ BodyCopy::BodyCopy(Emitter &E, const Tasklet &T, Value *Iterator, Placer Place)
     Copies[Original] = New;
     Copy.eraseFromParent();
   };
-  for (const auto &[Phi, Position] : Body.Inductions)
-    Replace(Phi,
-            E.B.CreateTrunc(E.evaluate(Position, Iterator), Phi->getType()));
+  DenseMap<const Value *, Value *> WideCounters;
+  for (const auto &[Phi, Position] : Body.Inductions) {
+    Value *Wide = E.evaluate(Position, Iterator);
+    Replace(Phi, E.B.CreateTrunc(Wide, Phi->getType()));
+    if (Position.isAffine() && isSignedCounter(*Phi, E.R.Nest))
+      WideCounters[Copies.lookup(Phi)] = Wide;
+  }
   for (const OpaqueBody::Scalar &S : Body.Carried)
     Replace(S.Phi, PoisonValue::get(S.Phi->getType()));
+  for (const OpaqueBody::Total &S : Body.Totals)
+    Replace(S.Phi, Body.Families[S.Family].Folds->Identity);
   for (auto [I, Input] : Body.Invariants)
     Replace(I, E.input(Input));
   for (AllocaInst *Local : Body.Locals) {
@@ -74,6 +99,11 @@ BodyCopy::BodyCopy(Emitter &E, const Tasklet &T, Value *Iterator, Placer Place)
     }
     Ends[Original] = {&*BB->getFirstNonPHIIt(), BB->getTerminator()};
   }
+  for (BasicBlock *BB : Blocks)
+    for (Instruction &I : *BB)
+      if (isa<SExtInst>(I) && I.getType()->isIntegerTy(64))
+        if (Value *Wide = widen(I.getOperand(0), I, WideCounters))
+          I.replaceUsesWithIf(Wide, [](const Use &) { return true; });
   E.B.SetInsertPoint(Done);
 }
 
@@ -85,6 +115,59 @@ Value *BodyCopy::operator[](Value *Original) const {
 void BodyCopy::erase(ArrayRef<Instruction *> Originals) {
   for (Instruction *I : reverse(Originals))
     of(*I).eraseFromParent();
+}
+
+void BodyCopy::drop(ArrayRef<Instruction *> Originals) {
+  for (const BasicBlock *BB : Body.Blocks)
+    if (auto *Exit = dyn_cast<BranchInst>(BB->getTerminator());
+        hasColdExit(*BB) && !is_contained(Body.Exits, Exit))
+      cast<BranchInst>(of(*Exit)).setCondition(
+          E.B.getInt1(E.R.Nest.contains(Exit->getSuccessor(0))));
+  for (Instruction *I : Originals) {
+    // Hints are gone already, and other values stand for these.
+    auto *Copy = dyn_cast_or_null<Instruction>(Copies.lookup(I));
+    if (!Copy || Body.Invariants.count(I) ||
+        (isa<PHINode>(I) && I->getParent() == Body.Blocks.front()))
+      continue;
+    Copy->replaceAllUsesWith(PoisonValue::get(Copy->getType()));
+    Copy->eraseFromParent();
+  }
+}
+
+void BodyCopy::dropEffects() {
+  if (!Body.Carried.empty())
+    erase(Body.Deferred.front().Instructions);
+  for (const BasicBlock *BB : Body.Blocks)
+    for (const Instruction &I : *BB) {
+      if (isa<CallInst>(I) && I.getType()->isFloatingPointTy() &&
+          I.mayWriteToMemory())
+        cast<CallInst>(of(I)).setDoesNotAccessMemory();
+      if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+        SmallVector<const Value *> Objects;
+        getUnderlyingObjects(Store->getPointerOperand(), Objects, nullptr, 0);
+        if (!is_contained(Body.Locals, Objects.front()))
+          of(I).eraseFromParent();
+      }
+    }
+}
+
+void BodyCopy::skipExitTest() {
+  // If the body comes before the test, its domain has the last test too.
+  const BasicBlock &Header = *Body.Blocks.front();
+  const auto *Test = cast<BranchInst>(exitTestOf(E.R.Nest)->getTerminator());
+  if (Test->getParent() == &Header &&
+      none_of(Header, std::mem_fn(&Instruction::mayWriteToMemory)))
+    cast<BranchInst>(of(*Test)).setCondition(
+        E.B.getInt1(E.R.Nest.contains(Test->getSuccessor(0))));
+}
+
+void BodyCopy::endAfterFirstIteration(const Loop &L) {
+  if (&L == &E.R.Nest)
+    return;
+  Instruction &Back = *Ends.at(L.getLoopLatch()).second;
+  auto *Header = cast<BasicBlock>(Copies.lookup(L.getHeader()));
+  Header->removePredecessor(Back.getParent(), /*KeepOneInputPHIs=*/true);
+  Back.replaceSuccessorWith(Header, Done);
 }
 
 void BodyCopy::before(Instruction &Where, function_ref<void()> Emit) {
@@ -110,15 +193,25 @@ void weft::setIf(Emitter &E, Value *Condition, Value *Flag) {
   E.ifRarely(Condition, [&] { set(E.B, Flag); });
 }
 
-void BodyCopy::failIf(Value *Condition, Value *Flag) {
+BasicBlock *BodyCopy::failure(Value *Flag) {
   if (!Failure) {
     Failure = E.createBlock("opaque.hit");
     IRBuilder<> B(Failure);
     set(B, Flag);
     B.CreateBr(Done);
   }
+  return Failure;
+}
+
+void BodyCopy::failAtExits(Value *Flag) {
+  for (const BranchInst *Exit : Body.Exits)
+    of(*Exit).setSuccessor(E.R.Nest.contains(Exit->getSuccessor(0)) ? 1 : 0,
+                           failure(Flag));
+}
+
+void BodyCopy::failIf(Value *Condition, Value *Flag) {
   BasicBlock *Safe = E.createBlock("opaque.safe");
-  E.B.CreateCondBr(Condition, Failure, Safe,
+  E.B.CreateCondBr(Condition, failure(Flag), Safe,
                    MDBuilder(E.B.getContext()).createUnlikelyBranchWeights());
   E.B.SetInsertPoint(Safe);
 }
@@ -135,7 +228,7 @@ static ByteRange bytesOf(Emitter &E, Instruction &Access) {
 }
 
 /// Computes again what \p V was in the first iteration of \p L.
-Value *BodyCopy::firstValue(Value *V, const Loop &L) {
+Value *BodyCopy::recomputeAtStart(Value *V, const Loop &L) {
   auto *I = dyn_cast<Instruction>(V);
   if (!I || !L.contains(I) || Body.Invariants.count(I))
     return (*this)[V];
@@ -144,7 +237,7 @@ Value *BodyCopy::firstValue(Value *V, const Loop &L) {
   Instruction *Again = I->clone();
   Again->dropUnknownNonDebugMetadata();
   for (Use &Operand : Again->operands())
-    Operand.set(firstValue(Operand, L));
+    Operand.set(recomputeAtStart(Operand, L));
   E.B.Insert(Again)->setDebugLoc(E.B.getCurrentDebugLocation());
   return Again;
 }
@@ -191,10 +284,11 @@ void BodyCopy::afterLoop(const IrregularAccess &A, const Loop &L,
     B.CreateStore(B.getTrue(), Ran);
     B.CreateStore(getLoadStorePointerOperand(&Access), Last);
   });
-  before(*Ends.at(L.getExitBlock()).first, [&] {
+  before(*Ends.at(exitOf(L)).first, [&] {
     E.ifThen(B.CreateLoad(B.getInt1Ty(), Ran), [&] {
       Value *First = B.CreatePtrToInt(
-          firstValue(getLoadStorePointerOperand(A.Access), L), B.getInt64Ty());
+          recomputeAtStart(getLoadStorePointerOperand(A.Access), L),
+          B.getInt64Ty());
       Value *Final =
           B.CreatePtrToInt(B.CreateLoad(B.getPtrTy(), Last), B.getInt64Ty());
       if (A.StreamsIn)

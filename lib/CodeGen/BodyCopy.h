@@ -30,6 +30,15 @@ public:
 
   /// Removes the copies of \p Originals, which nothing else may use.
   void erase(llvm::ArrayRef<llvm::Instruction *> Originals);
+  /// The same for instructions that only each other, or cold exits which the
+  /// guard rules out, may use. It comes after all other changes.
+  void drop(llvm::ArrayRef<llvm::Instruction *> Originals);
+  /// Removes all that could be seen outside the iteration.
+  void dropEffects();
+  /// For an iterator that is known to lie in the domain.
+  void skipExitTest();
+  void endAfterFirstIteration(const llvm::Loop &L);
+
   /// Runs \p Emit in front of \p Where, in the copy. It may add blocks.
   void before(llvm::Instruction &Where, llvm::function_ref<void()> Emit);
   /// Runs \p Emit with the bytes that \p A touches: in front of it or, if it is
@@ -42,11 +51,14 @@ public:
   /// For use in those: if \p Condition holds, sets the byte at \p Flag and
   /// ends the iteration.
   void failIf(llvm::Value *Condition, llvm::Value *Flag);
+  /// Does that in place of each of the body's exits.
+  void failAtExits(llvm::Value *Flag);
 
 private:
   void afterLoop(const IrregularAccess &A, const llvm::Loop &L,
                  llvm::function_ref<void(ByteRange)> Emit);
-  llvm::Value *firstValue(llvm::Value *V, const llvm::Loop &L);
+  llvm::BasicBlock *failure(llvm::Value *Flag);
+  llvm::Value *recomputeAtStart(llvm::Value *V, const llvm::Loop &L);
 
   Emitter &E;
   const OpaqueBody &Body;

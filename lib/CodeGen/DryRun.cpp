@@ -15,8 +15,6 @@
 #include "BodyCopy.h"
 #include "Outline.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-
 using namespace llvm;
 using namespace weft;
 
@@ -89,20 +87,8 @@ void DryRun::emitIteration(Value *Iterator, ArrayRef<Hull> Hulls, Value *Hit) {
     if (Body.isTested(A))
       Copy.withRangeOf(A, [&](ByteRange Range) { Test(A, Range); });
 
-  if (!Body.Carried.empty())
-    Copy.erase(Body.Deferred.front().Instructions);
-  for (const BasicBlock *BB : Body.Blocks)
-    for (const Instruction &I : *BB) {
-      if (isa<CallInst>(I) && I.getType()->isFloatingPointTy() &&
-          I.mayWriteToMemory())
-        cast<CallInst>(Copy.of(I)).setDoesNotAccessMemory();
-      if (const auto *Store = dyn_cast<StoreInst>(&I)) {
-        SmallVector<const Value *> Objects;
-        getUnderlyingObjects(Store->getPointerOperand(), Objects, nullptr, 0);
-        if (!is_contained(Body.Locals, Objects.front()))
-          Copy.of(I).eraseFromParent();
-      }
-    }
+  Copy.failAtExits(Hit);
+  Copy.dropEffects();
 }
 
 void DryRun::emitChunk(Value *Chunk, Span Range, Value *Hit) {

@@ -41,6 +41,9 @@ Lowering::Lowering(Lowering &&) noexcept = default;
 Lowering::~Lowering() = default;
 
 Error weft::screenForNoRuntime(const Region &R) {
+  if (const std::optional<OpaqueBody> &Body = R.Tasklets.front()->Opaque;
+      Body && Body->Test == OpaqueBody::Testing::InParts)
+    return refuse(Reason::NonAffineWrite, nullptr, "an array");
   SmallVector<const Container *> Walked;
   for (const Assumptions::Footprint &F : R.Assumed.Footprints)
     Walked.push_back(F.Data);
@@ -79,7 +82,10 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   E.R.Root->forEach([&](const Scope &S) { UsesThreads |= S.Place.Threads; });
   Value *Workers = UsesThreads ? E.call("weft_rt_max_workers", B.getInt64Ty())
                                : E.constant(1);
-  if (E.R.Estimate.NeedsThreads && !Opts.IgnoreThresholds)
+  // The order of a sum must not depend on the number of threads.
+  const std::optional<OpaqueBody> &Body = E.R.Tasklets.front()->Opaque;
+  if (E.R.Estimate.NeedsThreads && !Opts.IgnoreThresholds &&
+      !(Body && Body->reordersSums()))
     giveUpIf(E, B.CreateICmpEQ(Workers, E.constant(1)), /*IsCounted=*/false);
 
   FootprintMap Footprints;
@@ -88,6 +94,7 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Workspace Memory(E);
   ErrnoLog Errors(E, Memory);
   OpaqueEmitter Opaque(E, Memory, Errors, Footprints);
+  Opaque.reserve(Holds, Opts.IgnoreThresholds);
   LoopEmitter Loops(E, Plan, Memory, Errors, &Opaque, Opts.IgnoreThresholds);
   Value *Bytes = Memory.totalBytes(Workers);
   Value *IsTooBig = B.CreateICmpUGT(Memory.totalBytes(E.constant(1)),
@@ -101,8 +108,7 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
 
   E.ParametersAreBounded = true;
   Errors.begin(Workers);
-  E.ifThen(Opaque.begin(UsesThreads ? Workers : nullptr),
-           [&] { Loops.run(Workers); });
+  Opaque.run(UsesThreads ? Workers : nullptr, [&] { Loops.run(Workers); });
   E.setLocation(E.R.Location);
   Errors.end(Workers);
   Value *WasUndone = Opaque.end();

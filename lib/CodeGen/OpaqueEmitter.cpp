@@ -9,23 +9,48 @@
 #include "BodyCopy.h"
 
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace weft;
 
 /// A scratch array's copy is aligned as the array is, up to this.
 static constexpr int64_t LineBytes = 64;
+/// A trace takes as long as several iterations.
+static constexpr int64_t FewestForTrace = 32;
 
 OpaqueEmitter::OpaqueEmitter(Emitter &E, Workspace &Memory, ErrnoLog &Errors,
                              const FootprintMap &Footprints)
     : E(E), Memory(Memory), Errors(Errors), Footprints(Footprints) {
-  if (!E.R.Tasklets.front()->Opaque)
+  if (E.R.Tasklets.front()->Opaque)
+    T = E.R.Tasklets.front().get();
+}
+
+void OpaqueEmitter::reserve(Value *Holds, bool IgnoreThresholds) {
+  if (!T)
     return;
-  T = E.R.Tasklets.front().get();
+  IRBuilder<> &B = E.B;
+  IgnoresCost = IgnoreThresholds;
   const OpaqueBody &Body = *T->Opaque;
   Interval Range = boundingBox(T->Domain).front();
   First = E.evaluate(Range.Min);
   Count = E.extent(Range);
+  if (Body.Test != OpaqueBody::Testing::None || Body.TracedLoop) {
+    // On a line of its own, since every worker reads it all the time.
+    AllocaInst *Flag = E.stackSlot(ArrayType::get(B.getInt8Ty(), LineBytes));
+    Flag->setAlignment(Align(LineBytes));
+    B.CreateStore(B.getInt8(0), Hit = Flag);
+  }
+  if (Body.TracedLoop) {
+    Value *Overflows = E.Overflow;
+    SaveAndRestore<Value *> Unchecked(E.Overflow, nullptr);
+    int64_t Fewest = IgnoresCost                    ? 1
+                     : Body.TracedLoop == &E.R.Nest ? FewestForTrace
+                                                    : 2;
+    Value *IsShort = B.CreateICmpSLT(Count, E.constant(Fewest));
+    setIf(E, B.CreateOr({B.CreateNot(Holds), Overflows, IsShort}), Hit);
+    Trace.emplace(E, *T, Memory, First, Hit).measure(Footprints);
+  }
   for (const OpaqueBody::Scratch &S : Body.Scratches) {
     ByteRange Own = Footprints.at(S.Data);
     Copies[S.Data] = Memory.reserve(
@@ -35,9 +60,10 @@ OpaqueEmitter::OpaqueEmitter(Emitter &E, Workspace &Memory, ErrnoLog &Errors,
     Steps.emplace(E, *T, Memory, Count);
   if (Body.Test == OpaqueBody::Testing::DryRun)
     Rehearsal.emplace(E, *T, Memory, Footprints);
-  if (Body.Test != OpaqueBody::Testing::InLoop)
+  if (Body.Test == OpaqueBody::Testing::InParts)
+    Parts.emplace(E, *T, Footprints, Hit);
+  else if (Body.Test != OpaqueBody::Testing::InLoop)
     return;
-  WrittenLog = Memory.reserve(Count, /*IsPerWorker=*/false);
   for (const Memlet *M : T->Memlets)
     if (M->IsWrite && none_of(Outputs, [&](const Output &Out) {
           return Out.Write->Data == M->Data;
@@ -45,19 +71,47 @@ OpaqueEmitter::OpaqueEmitter(Emitter &E, Workspace &Memory, ErrnoLog &Errors,
       Outputs.push_back(
           {M, Memory.reserve(E.multiply(Count, M->Data->ElementBytes),
                              /*IsPerWorker=*/false)});
+  if (!Outputs.empty())
+    WrittenLog = Memory.reserve(Count, /*IsPerWorker=*/false);
 }
 
-Value *OpaqueEmitter::begin(Value *Workers) {
-  if (!T || T->Opaque->Test == OpaqueBody::Testing::None)
-    return E.B.getTrue();
-  // On a line of its own, since every worker reads it all the time.
-  AllocaInst *Flag = E.stackSlot(ArrayType::get(E.B.getInt8Ty(), LineBytes));
-  Flag->setAlignment(Align(LineBytes));
-  E.B.CreateStore(E.B.getInt8(0), Hit = Flag);
-  if (!Rehearsal)
-    return E.B.getTrue();
-  Rehearsal->emit(First, Count, Workers, Hit);
-  return E.B.CreateNot(isSet(E, Hit));
+void OpaqueEmitter::run(Value *Workers, function_ref<void()> Schedule) {
+  if (!Hit)
+    return Schedule();
+  IRBuilder<> &B = E.B;
+  HasRun = B.getTrue();
+  if (T->SetsErrno)
+    OldErrno =
+        B.CreateLoad(B.getInt32Ty(), errnoAddress(E), /*isVolatile=*/true);
+  if (Parts) {
+    HasRun = Parts->emit(
+        {First, Count, Workers ? Workers : E.constant(1), IgnoresCost,
+         !Outputs.empty(),
+         [&](Value *Iterator, Value *Worker) { emit(Iterator, Worker); },
+         [&](BodyCopy &Copy) { addTests(Copy); }});
+    return;
+  }
+  auto UnlessHit = [&](function_ref<void()> Then) {
+    E.ifThen(B.CreateNot(isSet(E, Hit)), Then);
+  };
+  if (Trace)
+    UnlessHit([&] { Trace->check(); });
+  if (Rehearsal)
+    UnlessHit([&] { Rehearsal->emit(First, Count, Workers, Hit); });
+  UnlessHit(Schedule);
+}
+
+/// The tests that are made as the loop runs.
+void OpaqueEmitter::addTests(BodyCopy &Copy) {
+  Copy.failAtExits(Hit);
+  for (const IrregularAccess &A : T->Opaque->Irregulars)
+    if (!A.MayHit.empty() && !T->Opaque->Families[A.Family].IsWritten)
+      Copy.withRangeOf(A, [&](ByteRange Range) {
+        E.ifRarely(mayHitOutputs(A, Copy.of(*A.Access)), [&] {
+          for (const Container *Data : A.MayHit)
+            Copy.failIf(overlap(E, Range, Footprints.at(Data)), Hit);
+        });
+      });
 }
 
 Value *OpaqueEmitter::addressOf(const Output &Out, Value *Iterator) {
@@ -121,21 +175,19 @@ void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
     Value *Own = E.byteOffset(Memory.addressOf(Copies[&Data], Worker), Offset);
     return B.CreateSelect(B.CreateICmpEQ(Iterator, Last), Pointer, Own);
   });
+  Copy.skipExitTest();
   for (const Memlet *M : T->Memlets)
     E.tagAccess(Copy.of(*M->Origin), M->Data);
   for (const IrregularAccess &A : Body.Irregulars) {
-    Instruction &Access = Copy.of(*A.Access);
-    E.tagUnwritten(Access);
-    if (Written && !A.MayHit.empty())
-      Copy.withRangeOf(A, [&](ByteRange Range) {
-        E.ifRarely(mayHitOutputs(A, Access), [&] {
-          for (const Container *Data : A.MayHit)
-            Copy.failIf(overlap(E, Range, Footprints.at(Data)), Hit);
-        });
-      });
-    if (A.StreamsIn)
+    E.tagUnwritten(Copy.of(*A.Access));
+    if (A.StreamsIn && !Body.Families[A.Family].Folds)
       Copy.prefetchAhead(A, Count);
   }
+  if (Parts || Body.Test == OpaqueBody::Testing::InLoop)
+    addTests(Copy);
+  if (Parts)
+    Parts->divert(Copy);
+
   for (auto [N, Out, Old] : enumerate(Outputs, OldValues))
     for (const Memlet *M : T->Memlets) {
       if (!M->IsWrite || M->Data != Out.Write->Data)
@@ -156,6 +208,15 @@ void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
     Steps->record(Copy);
 }
 
+void OpaqueEmitter::emitPrepared(Value *Iterator, Value *Worker, Value *Written,
+                                 ArrayRef<Value *> OldValues) {
+  auto Iterate = [&] { emitIteration(Iterator, Worker, Written, OldValues); };
+  if (Parts)
+    Parts->prepare(Iterator, Iterate);
+  else
+    Iterate();
+}
+
 void OpaqueEmitter::emitLogged(Value *Iterator, Value *Worker) {
   IRBuilder<> &B = E.B;
   auto Zeroed = [&](Type *Ty) {
@@ -172,7 +233,7 @@ void OpaqueEmitter::emitLogged(Value *Iterator, Value *Worker) {
   for (const Output &Out : Outputs)
     OldValues.push_back(Zeroed(Out.Write->Ty));
   E.ifThen(B.CreateNot(isSet(E, Hit)),
-           [&] { emitIteration(Iterator, Worker, Written, OldValues); });
+           [&] { emitPrepared(Iterator, Worker, Written, OldValues); });
   Note(Written, B.getInt8Ty(), entryOf(WrittenLog, Iterator, 1));
   for (auto [Out, Old] : zip_equal(Outputs, OldValues))
     Note(Old, Out.Write->Ty,
@@ -181,10 +242,10 @@ void OpaqueEmitter::emitLogged(Value *Iterator, Value *Worker) {
 
 void OpaqueEmitter::emit(Value *Iterator, Value *Worker) {
   auto Run = [&]() -> Value * {
-    if (T->Opaque->Test == OpaqueBody::Testing::InLoop)
+    if (!Outputs.empty())
       emitLogged(Iterator, Worker);
     else
-      emitIteration(Iterator, Worker, nullptr, {});
+      emitPrepared(Iterator, Worker, nullptr, {});
     return nullptr;
   };
   if (Steps)
@@ -220,7 +281,12 @@ void OpaqueEmitter::undo() {
 Value *OpaqueEmitter::end() {
   Value *WasHit = Hit ? isSet(E, Hit) : E.B.getFalse();
   if (!Outputs.empty())
-    E.ifRarely(WasHit, [&] { undo(); });
+    E.ifRarely(E.B.CreateAnd(WasHit, HasRun), [&] { undo(); });
+  // The original loops may leave before they get to a call that has set it.
+  if (OldErrno)
+    E.ifRarely(WasHit, [&] {
+      E.B.CreateStore(OldErrno, errnoAddress(E), /*isVolatile=*/true);
+    });
   if (Steps)
     E.ifThen(E.B.CreateNot(WasHit), [&] { Steps->replay(); });
   return WasHit;

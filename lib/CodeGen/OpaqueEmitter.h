@@ -9,20 +9,24 @@
 
 #include "DryRun.h"
 #include "Errno.h"
+#include "PartRun.h"
 #include "ReplayLog.h"
+#include "ScratchTrace.h"
 
 namespace weft {
 
 /// Does nothing for a region of pure tasklets.
 class OpaqueEmitter {
 public:
-  /// Reserves room in \p Memory for logs and for copies of scratch arrays.
   OpaqueEmitter(Emitter &E, Workspace &Memory, ErrnoLog &Errors,
                 const FootprintMap &Footprints);
 
-  /// Comes before the loop, and returns whether that may run. \p Workers is
-  /// null if there are no threads.
-  llvm::Value *begin(llvm::Value *Workers);
+  /// Reserves room in the memory for logs and for copies of scratch arrays.
+  /// \p Holds says whether the region's assumptions do.
+  void reserve(llvm::Value *Holds, bool IgnoreThresholds);
+  /// Runs the loop, if the tests allow: by \p Schedule, or in parts. \p Workers
+  /// is null if there are no threads.
+  void run(llvm::Value *Workers, llvm::function_ref<void()> Schedule);
   void emit(llvm::Value *Iterator, llvm::Value *Worker);
   /// Comes after the loop. Runs the deferred steps or, if a test has failed,
   /// puts back the old outputs. Returns whether one has.
@@ -38,8 +42,12 @@ private:
   llvm::Value *entryOf(Workspace::Part Log, llvm::Value *Iterator,
                        int64_t Bytes);
   void undo();
+  void addTests(BodyCopy &Copy);
   void emitLogged(llvm::Value *Iterator, llvm::Value *Worker);
   llvm::Value *mayHitOutputs(const IrregularAccess &A, llvm::Instruction &Copy);
+  void emitPrepared(llvm::Value *Iterator, llvm::Value *Worker,
+                    llvm::Value *Written,
+                    llvm::ArrayRef<llvm::Value *> OldValues);
   void emitIteration(llvm::Value *Iterator, llvm::Value *Worker,
                      llvm::Value *Written,
                      llvm::ArrayRef<llvm::Value *> OldValues);
@@ -47,9 +55,14 @@ private:
   Emitter &E;
   Workspace &Memory;
   ErrnoLog &Errors;
-  const FootprintMap &Footprints;
+  FootprintMap Footprints;
   const Tasklet *T = nullptr;
   llvm::Value *First = nullptr, *Count = nullptr, *Hit = nullptr;
+  /// Whether the outputs may have changed, and errno before they did.
+  llvm::Value *HasRun = nullptr, *OldErrno = nullptr;
+  bool IgnoresCost = false;
+  std::optional<ScratchTrace> Trace;
+  std::optional<PartRun> Parts;
   std::optional<DryRun> Rehearsal;
   std::optional<ReplayLog> Steps;
   std::vector<Output> Outputs;

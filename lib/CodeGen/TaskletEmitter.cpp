@@ -74,7 +74,7 @@ std::optional<int64_t> TaskletEmitter::laneStride(const Memlet &M,
     std::optional<int64_t> Step = Constant(M.Subscripts[Dim]);
     if (!Step || (*Step != 0 && Dim != Slot.Layout->Kept.back()))
       return std::nullopt;
-    Stride += *Step * Slot.Copies * Slot.Width;
+    Stride += *Step * Slot.Width;
   }
   return Stride;
 }
@@ -104,18 +104,16 @@ Value *TaskletEmitter::address(const Memlet &M, const Site &At, unsigned Lane) {
   }
 
   const TemporarySlot &Slot = Temporaries.at(M.Data);
-  Value *Index = E.constant(0);
+  Value *Index = Slot.Copies > 1 ? E.add(FirstCopy, At.Copy) : E.constant(0);
   for (auto [Dim, Range] : zip_equal(Slot.Layout->Kept, Slot.Layout->Box)) {
     Value *Subscript = E.evaluate(M.Subscripts[Dim], Iterators);
     Value *Outer = E.multiply(Index, E.extent(Range));
     Index = E.add(Outer, E.subtract(Subscript, E.evaluate(Range.Min)));
   }
-  for (auto [Count, First, Own] : {std::tuple(Slot.Copies, FirstCopy, At.Copy),
-                                   std::tuple(Slot.Width, FirstLane, Lane)})
-    if (Count > 1) {
-      Value *Outer = E.multiply(Index, Count);
-      Index = E.add(Outer, E.add(First, Own));
-    }
+  if (Slot.Width > 1) {
+    Value *Outer = E.multiply(Index, Slot.Width);
+    Index = E.add(Outer, E.add(FirstLane, Lane));
+  }
   return E.B.CreateGEP(Element, Slot.Base, Index);
 }
 

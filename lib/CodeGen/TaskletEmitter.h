@@ -27,8 +27,8 @@ struct Site {
 struct TemporarySlot {
   const TemporaryLayout *Layout = nullptr;
   llvm::Value *Base = nullptr;
-  /// The register tile around the home loop. Its copies and lanes are the two
-  /// innermost dimensions.
+  /// The register tile around the home loop. Its lanes are the innermost
+  /// dimension. Its copies are the outermost, so that each has whole rows.
   unsigned Copies = 1, Width = 1;
 };
 

@@ -14,6 +14,7 @@
 
 #include "../Analysis/MemoryAccesses.h"
 #include "Arithmetic.h"
+#include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -38,6 +39,13 @@ RowPlan::RowPlan(const Region &R)
 
 Error RowPlan::checkBody() const {
   const OpaqueBody &Body = Flow.Body;
+  for (const BasicBlock *BB : Body.Blocks)
+    if (hasColdExit(*BB))
+      return refuse(Reason::EarlyExit, BB->getTerminator());
+  if (any_of(Body.Families,
+             [](const AccessFamily &F) { return F.Folds.has_value(); }))
+    return refuse(Reason::NotOnDevice, nullptr,
+                  "the rows of an irregular loop update the same elements");
   if (!Body.Carried.empty())
     return refuse(Reason::NotOnDevice, Body.Carried.front().Phi,
                   "each row of an irregular loop hands a scalar to the next");

@@ -33,7 +33,8 @@ Callees::Summary Callees::summarizeBody(Function &Callee) {
   }
   for (const Instruction &I : instructions(Callee)) {
     ++Own.Size;
-    if (isModelled(I, TLI) || endsInFailure(*I.getParent()))
+    if (isModelled(I, TLI) || isa<MemSetInst, MemCpyInst>(I) ||
+        endsInFailure(*I.getParent()))
       continue;
     const auto *Call = dyn_cast<CallBase>(&I);
     Summary Inner = Call ? summarize(*Call) : Summary();
@@ -74,10 +75,12 @@ static bool passesScratch(const CallBase &Call) {
   return any_of(Call.args(), [&](const Value *Argument) {
     if (!Argument->getType()->isPointerTy())
       return false;
-    const Value *Object = getUnderlyingObject(Argument);
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(Argument, Objects);
     return any_of(instructions(*Call.getFunction()), [&](const Instruction &I) {
-      return isa<StoreInst>(I) &&
-             getUnderlyingObject(I.getOperand(1)) == Object;
+      return isa<StoreInst, MemIntrinsic>(I) &&
+             is_contained(Objects, getUnderlyingObject(I.getOperand(
+                                       isa<StoreInst>(I) ? 1 : 0)));
     });
   });
 }

@@ -55,14 +55,14 @@ static bool isKnownOnEntry(const Value *V, const Loop &L, unsigned Depth = 0) {
 }
 
 /// Computes at \p B what \p V is in the first iteration.
-static Value *firstValue(Value *V, const Loop &L, IRBuilder<> &B) {
+static Value *valueOnEntry(Value *V, const Loop &L, IRBuilder<> &B) {
   if (L.isLoopInvariant(V))
     return V;
   if (auto *Phi = dyn_cast<PHINode>(V))
     return Phi->getIncomingValueForBlock(L.getLoopPreheader());
   Instruction *Copy = cast<Instruction>(V)->clone();
   for (Use &Operand : Copy->operands())
-    Operand.set(firstValue(Operand, L, B));
+    Operand.set(valueOnEntry(Operand, L, B));
   return B.Insert(Copy);
 }
 
@@ -88,12 +88,12 @@ static bool carry(PHINode &Kept, const Loop &L, LoopInfo &Loops) {
         continue;
       Instruction *Entry = L.getLoopPreheader()->getTerminator();
       IRBuilder<> B(Entry);
-      Value *Runs = firstValue(Test->getCondition(), L, B);
+      Value *Runs = valueOnEntry(Test->getCondition(), L, B);
       BasicBlock *Before = Entry->getParent();
       B.SetInsertPoint(SplitBlockAndInsertIfThen(
           StaysIfTrue ? Runs : B.CreateNot(Runs), Entry,
           /*Unreachable=*/false, nullptr, nullptr, &Loops));
-      auto *Loaded = cast<Instruction>(firstValue(Best, L, B));
+      auto *Loaded = cast<Instruction>(valueOnEntry(Best, L, B));
       PHINode *First =
           PHINode::Create(Best->getType(), 2, "", Entry->getIterator());
       First->addIncoming(Constant::getNullValue(Best->getType()), Before);

@@ -100,7 +100,8 @@ Expected<std::unique_ptr<Region>> Pipeline::lift(FunctionWork &Work, Loop &L,
                                                  const Options &Own,
                                                  unsigned Retries) {
   Expected<std::unique_ptr<Region>> Lifted = liftNest(
-      L, analysesOf(Work), std::max<uint64_t>(Own.Budget >> (2 * Retries), 1));
+      L, analysesOf(Work), std::max<uint64_t>(Own.Budget >> (2 * Retries), 1),
+      Own.Reassociate);
   if (Lifted) {
     Region &R = **Lifted;
     R.SymbolName = Work.Original.getName().str();

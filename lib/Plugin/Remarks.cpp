@@ -7,9 +7,11 @@
 #include "Remarks.h"
 
 #include "weft/Analysis/Operations.h"
+#include "weft/Analysis/Screen.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -61,6 +63,8 @@ static Phrases describeOrder(const Region &R) {
       Done.add("bounded the indirect accesses by a scan");
     else if (Name == "share")
       Done.add("shared out the sums of long rows");
+    else if (Name == "fold")
+      Done.add("reduced " + Rest + " through private copies");
     else if (Name == "skew")
       Done.add("skewed a loop");
   }
@@ -122,12 +126,20 @@ static std::string describeSteps(const Region &R) {
   return Done.List.empty() ? "regenerated the loops" : Done.str();
 }
 
+static std::string describe(const Container &Data) {
+  if (!Data.HoistedLoad)
+    return "'" + Data.Name + "'";
+  std::string Object = sourceNameOf(*getUnderlyingObject(Data.Base));
+  return Object.empty() ? "the sizes and pointers that it loads"
+                        : "what it loads from '" + Object + "'";
+}
+
 static std::string describeGuard(const Region &R) {
   Phrases Needs;
   Needs.add(R.Estimate.NeedsThreads ? "there is enough work for two threads"
                                     : "there is enough work");
   for (auto [A, B] : ArrayRef(R.Assumed.Disjoint).take_front(MaxListed))
-    Needs.add("'" + A->Name + "' and '" + B->Name + "' do not overlap");
+    Needs.add(describe(*A) + " and " + describe(*B) + " do not overlap");
   if (R.Assumed.Disjoint.size() > MaxListed)
     Needs.add(Twine(R.Assumed.Disjoint.size() - MaxListed) +
               " more pairs do not overlap");
@@ -146,6 +158,14 @@ static std::string describeGuard(const Region &R) {
         return T->Opaque && T->Opaque->Test != OpaqueBody::Testing::None;
       }))
     Needs.add("no indirect access collides with an output");
+  if (const std::optional<OpaqueBody> &Body = R.Tasklets.front()->Opaque) {
+    if (Body->InstructionsPerUpdate > 0)
+      Needs.add("the updates outnumber the elements that they go to");
+    if (Body->TracedLoop)
+      Needs.add("each iteration writes its scratch before it reads it");
+    if (!Body->Exits.empty())
+      Needs.add("no error exit is taken");
+  }
   return Needs.str();
 }
 

@@ -6,6 +6,7 @@
 
 #include "PlanSearch.h"
 
+#include "weft/Analysis/Operations.h"
 #include "weft/Runtime/Abi.h"
 
 #include <cmath>
@@ -90,6 +91,19 @@ static bool unrollsFully(const Choice &C) {
   return constantIterations(C).value_or(INT32_MAX) <= FullyUnrolled;
 }
 
+/// Whether \p C only passes long rows through scratch. Jammed copies of that
+/// share no load, and have more streams than a prefetcher follows.
+static bool streamsThroughScratch(const Choice &C) {
+  return none_of(C.Tasklets,
+                 [](const Tasklet *T) { return accumulatorOf(*T); }) &&
+         any_of(C.Tasklets, [](const Tasklet *T) {
+           const Memlet &M = T->write();
+           return M.Data->isTemporary() &&
+                  M.Subscripts.size() > M.Data->PrivateDepth &&
+                  !T->Loops.back()->runsAtMost(int64_t(FullyUnrolled));
+         });
+}
+
 std::vector<Placement> PlanSearch::placements(const Choice &C, const Option &O,
                                               const Context &Ctx) const {
   std::vector<Placement> Found;
@@ -108,7 +122,8 @@ std::vector<Placement> PlanSearch::placements(const Choice &C, const Option &O,
         Found.back().Registers = Registers;
       }
   if ((O.IsMap || O.MustJam) && !Ctx.Tile.Jam && !Body.isStraightLine() &&
-      Allowed.contains(Step::UnrollAndJam))
+      Allowed.contains(Step::UnrollAndJam) &&
+      (O.MustJam || Noise || !streamsThroughScratch(C)))
     for (unsigned Copies : {2, 4, 8})
       if (Copies <= Trips)
         Found.emplace_back().Copies = Copies;

@@ -1,4 +1,5 @@
-"""Kernels whose rows have loaded bounds, gathers, scatters and scratch arrays.
+"""Kernels whose rows have loaded bounds, gathers, scatters, histograms, scratch
+arrays and error exits.
 
 Some bounds and subscripts are loaded from arrays that the kernel may write,
 and are masked to stay in range.
@@ -8,12 +9,20 @@ from contextlib import contextmanager
 from typing import Iterator
 
 from indices import Index, const
-from kernel import MAX_SIZE, Array, Kernel, Scalar
+from kernel import INTEGERS, MAX_SIZE, Array, Kernel, Scalar
+from writer import FLOATS
 
 SCRATCH = 8
 
 
 class IrregularRows(Kernel):
+    def own_array(self, kind: str) -> Array:
+        """One that no other statement names, while there is room for it."""
+        if len(self.arrays) >= 7:
+            return self.array(1)
+        self.arrays.append(Array(self.fresh("a"), kind, 1, "flat", ""))
+        return self.arrays[-1]
+
     def loaded(self, at: Index, mask: int) -> Index:
         """A small number from any integer array."""
         known = [a for a in self.arrays if a.rank == 1 and a.type == "int"]
@@ -49,6 +58,8 @@ class IrregularRows(Kernel):
             if self.odd(0.1):
                 jump = self.pick(["break", "continue"])
                 self.emit(f"if ({self.gathered(entry)} > 30) {jump};")
+            if self.odd(0.05):
+                self.check(entry)
             yield entry
 
     def term(self, entry: Index) -> str:
@@ -130,6 +141,81 @@ class IrregularRows(Kernel):
             self.assign(total, self.read(work, Index(j, 0, SCRATCH)), "+")
         self.write(self.output(row), self.convert(total, self.element))
 
+    def check(self, at: Index) -> None:
+        """An error exit, which the caller catches."""
+        condition = self.pick([
+            f"{self.gathered(at)} > {self.pick([30, 38, MAX_SIZE])}",
+            f"{at} > {self.pick(self.sizes)}",
+            f"{self.leaf(self.element)} > {self.pick(['0.9f', '2', '4e9f'])}"])
+        self.emit(f"if ({condition}) longjmp(escape{self.seed}, 1);")
+
+    def histogram(self, row: Index) -> None:
+        bins = self.own_array(self.pick(INTEGERS * 2 + FLOATS))
+        forms = ["{b} = MAX({b}, {v});", "{b} = {v} <= {b} ? {v} : {b};",
+                 "if ({v} < {b}) {b} = {v};", "if ({v} >= {b}) {b} = {v};"]
+        if bins.type not in FLOATS or self.odd(0.1):
+            forms += ["{b} += {w};", "{b} -= {w};", "{b} = {w} + {b};"] * 2
+        if bins.type not in FLOATS:
+            forms += ["{b} |= {w};", "{b} ^= {w};", "{b} *= {w};"]
+        form = self.pick(forms)
+
+        def update(place: Index, at: Index) -> None:
+            v = Scalar(self.fresh("v"), bins.type)
+            term = Scalar(f"({self.term(at)})", self.element)
+            self.emit(f"{v.type} {v.name} = {self.convert(term, v.type)};")
+            self.emit((self.pick(forms) if self.odd(0.05) else form).format(
+                b=bins.at([place]), v=v.name, w=self.convert(v, v.type)))
+
+        for _ in range(self.pick([1, 1, 2])):
+            place = self.pick(["row", "row", "entries", "line", "fixed"])
+            if place == "entries":
+                with self.entries(row) as k:
+                    update(self.gathered(k), k)
+            elif place == "line":
+                with self.loop(plain=True) as j:
+                    update(self.gathered(row) + j.signed(), j)
+            else:
+                update(self.gathered(row) if place == "row" else const(3), row)
+
+    def total(self, row: Index) -> None:
+        """An integer that runs through all rows."""
+        total = Scalar(self.fresh("x"), "unsigned long")
+        self.live_outs.append(total)
+        with self.entries(row) as k:
+            term = Scalar(f"({self.term(k)})", self.element)
+            guard = f"if ({self.condition()}) " if self.chance(0.3) else ""
+            self.emit(f"{guard}{total.name} {self.pick('+-^')}= "
+                      f"{self.convert(term, total.type)};")
+        if self.odd(0.1):
+            self.write(row, self.convert(total, self.element))
+
+    def stages(self, row: Index) -> None:
+        """Two buffers that pass their contents back and forth."""
+        source = self.array(1)
+        pair = [self.own_array(self.element) for _ in "ab"]
+        if any(array.type != self.element for array in pair):
+            return
+        a, b, step = self.fresh("from"), self.fresh("to"), self.fresh("step")
+        self.emit(f"{self.element} *{a} = {pair[0].name}, "
+                  f"*{b} = {pair[1].name};")
+        size = self.pick(self.sizes)
+        with self.loop(size, plain=not self.odd(0.2)) as j:
+            self.emit(f"{a}[{j.natural()}] = "
+                      f"{self.read(source, row + j.natural().signed())};")
+        with self.block(f"for (int {step} = 1; {step} < 9; {step} *= 2)"):
+            with self.loop(size, plain=True) as j:
+                other = self.pick([f"({j} + {step}) % {size}"] * 6 + [
+                    f"{j} + {step}", self.gathered(row).text])
+                values = [self.convert(Scalar(f"{a}[{at}]", self.element),
+                                       self.element) for at in (j, other)]
+                self.emit(f"{b}[{j}] = {values[0]} / 2 - {values[1]};")
+            self.emit(f"{self.element} *t = {a}; {a} = {b}; {b} = t;")
+        total = self.declare("0")
+        with self.loop(size, plain=True) as j:
+            last = Scalar(f"{a}[{j}]", self.element)
+            self.assign(total, self.convert(last, self.element), "+")
+        self.write(row, self.convert(total, self.element))
+
     def rows(self) -> None:
         with self.loop() as i:
             row = i.natural()
@@ -140,7 +226,11 @@ class IrregularRows(Kernel):
             for _ in range(self.pick([1, 1, 1, 2])):
                 shape = self.pick([self.row_sum, self.row_update, self.segment,
                                    self.segment, self.scratch, self.scratch,
-                                   self.scatter, self.carry])
+                                   self.scatter, self.carry, self.histogram,
+                                   self.histogram, self.histogram, self.total,
+                                   self.stages, self.stages])
+                if self.chance(0.15):
+                    self.check(row)
                 if self.odd(0.1):
                     with self.block(f"if ({self.condition()})"):
                         shape(row)
@@ -154,3 +244,9 @@ class IrregularRows(Kernel):
                 self.rows()
         else:
             self.rows()
+
+    def source(self) -> str:
+        text, call, rest = super().source().rpartition(f"kernel{self.seed}(")
+        escape = f"escape{self.seed}"
+        return (f"#include <setjmp.h>\nstatic jmp_buf {escape};\n"
+                f"{text}if (!setjmp({escape})) {call}{rest}")

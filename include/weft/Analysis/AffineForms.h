@@ -18,6 +18,10 @@ std::optional<Polynomial> toPolynomial(const Region &R, const isl::aff &Form);
 /// None if a piece divides.
 std::vector<Polynomial> piecesOf(const Region &R, const isl::pw_aff &Value);
 
+/// Whether \p Phi, in the header of \p L, is a narrow counter whose steps
+/// cannot overflow.
+bool isSignedCounter(const llvm::PHINode &Phi, const llvm::Loop &L);
+
 } // namespace weft
 
 #endif // WEFT_ANALYSIS_AFFINEFORMS_H

@@ -33,8 +33,10 @@ struct FunctionAnalyses {
 /// The nest must have passed screenContents().
 /// The function must be a scratch copy with no critical edges, since lifting
 /// adds a few instructions to it. An error is a Refusal.
-llvm::Expected<std::unique_ptr<Region>>
-liftNest(llvm::Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget);
+llvm::Expected<std::unique_ptr<Region>> liftNest(llvm::Loop &Nest,
+                                                 const FunctionAnalyses &FA,
+                                                 uint64_t Budget,
+                                                 bool MayReassociate = false);
 
 } // namespace weft
 

@@ -24,6 +24,9 @@ bool isSpeculatable(const Expr &E);
 /// The size of the widest value that \p T moves or computes in floating point.
 unsigned widestElement(const Tasklet &T);
 
+/// A floating-point division, square root or call of a library.
+bool isSlowOperation(const llvm::Instruction &I);
+
 /// A floating-point addition, subtraction or multiply-add.
 bool isSumStep(const llvm::Instruction &I);
 

@@ -47,6 +47,7 @@ enum class Reason : uint8_t {
   TooLittleWork,
   Recurrence,
   OrderedSum,
+  OrderedScatter,
   NoGain,
   DeviceMath,
   NotOnDevice,

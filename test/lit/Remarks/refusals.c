@@ -89,6 +89,13 @@ void gather(int n, double *a, const int *from) {
 // CHECK: .c:[[@LINE+2]]:3: remark: {{.*}}: the address written in 'a' is not an affine function of the counters, so iterations may collide (line [[@LINE+3]]); index one flat array by the loop counters
 void scatter(int n, double *a, const int *to) {
   for (int i = 0; i < n; i++)
+    a[to[i]] = i;
+}
+
+// NAME: Name: OrderedScatter
+// CHECK: .c:[[@LINE+2]]:3: remark: {{.*}}: the floating-point sums scattered into 'a' must add their terms in order (line [[@LINE+3]]); --weft-reassociate or -ffast-math lets them run on threads
+void orderedScatter(int n, double *a, const int *to) {
+  for (int i = 0; i < n; i++)
     a[to[i]] += 1;
 }
 

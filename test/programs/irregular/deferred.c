@@ -68,7 +68,7 @@ KERNEL void running(int n, const int *length, const double *x, double *r) {
   for (int i = 0; i < n; i++) {
     double sum = 0;
     for (int k = 0; k < length[i]; k++)
-      sum += x[i] / (k + 1) + x[i] * x[i];
+      sum += x[i] * (k + 1) + x[i] * x[i];
     r[i] = total += sum;
   }
 }

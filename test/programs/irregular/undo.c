@@ -8,12 +8,12 @@
 
 KERNEL void upwards(int n, const int *from, const int *x, int *total) {
   for (int i = 0; i < n; i++)
-    *total += x[from[i]];
+    *total = *total / 2 + x[from[i]];
 }
 
 KERNEL void downwards(int n, const int *from, const int *x, int *total) {
   for (int i = n - 1; i >= 0; i--)
-    *total += x[from[i]];
+    *total = *total / 2 + x[from[i]];
 }
 
 /// Only the middle one is \p hit.
