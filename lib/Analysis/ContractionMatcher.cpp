@@ -117,8 +117,8 @@ static bool canBeBlocked(const Tasklet &T, unsigned Free, Contraction &C) {
 
 /// The register tile is as large as the registers allow. A panel of rows then
 /// stays in L1 while a block of columns streams from L2.
-static bool chooseSizes(const Tasklet &T, Contraction &C,
-                        const MachineModel &Machine) {
+bool weft::chooseBlockSizes(const Tasklet &T, Contraction &C,
+                            const MachineModel &Machine) {
   unsigned Widest = T.write().Data->ElementBytes;
   auto BytesOf = [&](ArrayRef<const Expr *> Operands) {
     unsigned Sum = 0;
@@ -187,7 +187,7 @@ std::optional<Contraction> weft::matchContraction(const Tasklet &T,
     if (!findOperands(T, *T.Value, C, Costs.Guess) || C.RowOperands.empty() ||
         C.ColumnOperands.empty())
       return std::nullopt;
-    if (chooseSizes(T, C, Costs.Machine) && hasSimpleShape(T, C) &&
+    if (chooseBlockSizes(T, C, Costs.Machine) && hasSimpleShape(T, C) &&
         canBeBlocked(T, Free, C))
       return C;
   }

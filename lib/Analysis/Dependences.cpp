@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/Dependences.h"
+#include "weft/Graph/Convolution.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -223,12 +224,29 @@ static Error verifyJam(const Scope &S, const DependenceSet &Live) {
   return broken("jamming", *S.tasklets().front());
 }
 
+static Error verifyScope(const Scope &S, const DependenceSet &Live);
+
+/// What is fused into a product runs output by output, in the tasklets' order.
+static Error verifyProduct(const Scope &S, const DependenceSet &Live) {
+  if (Error E = verifyScope(S.body(), Live.among({S.Task})))
+    return E;
+  if (S.Children.size() > 1 &&
+      (any_of(Live.Edges,
+              [](const Dependence *D) { return D->Source.Id > D->Sink.Id; }) ||
+       !all_of(outputBandsOf(S), [&](const Band &Rows) {
+         return Live.isIndependentAlong(Rows);
+       })))
+    return broken("fusing into", *S.Task);
+  return Error::success();
+}
+
 static Error verifyScope(const Scope &S, const DependenceSet &Live) {
   switch (S.K) {
   case Scope::Leaf:
     return Live.Edges.empty() ? Error::success()
                               : broken("a loop missing around", *S.Task);
   case Scope::Library:
+    return verifyProduct(S, Live);
   case Scope::Kernel:
   case Scope::Reduce:
     return verifyScope(S.body(), Live);

@@ -56,6 +56,14 @@ bool weft::isSpeculatable(const Expr &E) {
   return Divisor && Divisor->getValue().isStrictlyPositive();
 }
 
+bool weft::dependsOnCountersAlone(const Expr *E) {
+  bool IsAlone = true;
+  forEachNode(E, [&](const Expr &Node) {
+    IsAlone &= Node.K != Expr::Read && isSpeculatable(Node);
+  });
+  return IsAlone;
+}
+
 unsigned weft::widestElement(const Tasklet &T) {
   unsigned Bytes = 1;
   for (const Memlet *M : T.Memlets)

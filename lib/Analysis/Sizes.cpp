@@ -186,7 +186,9 @@ Sizes::Sizes(const Region &R) {
         unsigned Own = 0;
         for (const Expr *Operand : E.Operands)
           Own |= Dimensions.lookup(Operand);
-        for (unsigned Dim = 0; E.Operands.empty() && Dim < T->depth(); ++Dim)
+        for (unsigned Dim = 0;
+             (E.K == Expr::Read || E.K == Expr::Index) && Dim < T->depth();
+             ++Dim)
           Own |= unsigned(R.dependsOn(E, Dim)) << Dim;
         Dimensions[&E] = Own;
       });

@@ -26,7 +26,6 @@
 using namespace llvm;
 using namespace weft;
 
-static constexpr unsigned TermsPerIteration = 4;
 /// Few enough rows of the source for the prefetcher to follow.
 static constexpr int64_t TermsPackedTogether = 8;
 static constexpr int64_t LineBytes = 64;
@@ -119,8 +118,8 @@ public:
   ContractionEmitter(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
                      const ContractionBounds &Bounds, const Values &Iterators,
                      Value *Scratch)
-      : E(E), B(E.B), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
-        Bounds(Bounds), Outer(Iterators),
+      : E(E), B(E.B), Tasklets(Tasklets), Node(Node), T(*Node.Task),
+        C(Node.Product), Bounds(Bounds), Outer(Iterators),
         Rows{C.RowDim, C.TileRows, C.RowOperands, Bounds.TermsOfRow, {}, {}},
         Columns{C.ColumnDim,
                 C.tileColumns(),
@@ -134,7 +133,7 @@ public:
       Scratch = E.byteOffset(Scratch, Bytes);
     }
   }
-  void run(Span AllRows, Span AllColumns);
+  void run(Span AllRows, Span AllColumns, Pointwise Fused);
 
 private:
   /// The outputs of a tile, in place or in the buffer.
@@ -152,7 +151,6 @@ private:
   }
   Value *length(Span X) { return E.subtract(X.End, X.Begin); }
   Value *isNonEmpty(Span X) { return B.CreateICmpSLT(X.Begin, X.End); }
-  void forBlocks(Span Whole, Value *Size, function_ref<void(Span)> Each);
   Reach reach(const std::optional<Interval> &Range, unsigned Dim, Span Panel,
               Span Within);
   Value *packed(const Side &S, unsigned Operand, Value *PanelBegin, Value *Term,
@@ -162,7 +160,6 @@ private:
   bool isDenseAcross(const Side &S) const;
   void pack(Side &S, Span Block);
   void packPanel(const Side &S, Span Panel, Span Some);
-  Value *combine(Value *Old, TaskletEmitter::Known Operands, unsigned Width);
   Value *outputAt(Outputs Out, Value *Row, unsigned Column);
   void microKernel(Outputs Out, Value *Row, Value *Column, Span Some);
   void raggedTerms(Outputs Out, Span TileRows, Span TileColumns, Span Some);
@@ -173,6 +170,7 @@ private:
   Emitter &E;
   IRBuilder<> &B;
   TaskletEmitter &Tasklets;
+  const Scope &Node;
   const Tasklet &T;
   const Contraction &C;
   const ContractionBounds &Bounds;
@@ -195,13 +193,6 @@ Span ContractionEmitter::spanOf(const Interval &Range,
   Values Iterators = site(Settings).Iterators;
   return {E.evaluate(Range.Min, Iterators),
           E.add(E.evaluate(Range.Max, Iterators), 1)};
-}
-
-void ContractionEmitter::forBlocks(Span Whole, Value *Size,
-                                   function_ref<void(Span)> Each) {
-  E.forRange(Whole.Begin, Whole.End, Size, LoopHint::Final, [&](Value *Begin) {
-    Each({Begin, E.min(E.add(Begin, Size), Whole.End)});
-  });
 }
 
 /// Bounds are monotonic, so the two ends of a panel have the extremes.
@@ -297,21 +288,12 @@ void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
 
 void ContractionEmitter::pack(Side &S, Span Block) {
   S.Block = Block;
-  forBlocks(Terms,
-            E.constant(isDenseAcross(S) ? TermsPackedTogether : C.BlockDepth),
-            [&](Span Some) {
-              forBlocks(Block, E.constant(S.PanelWidth),
-                        [&](Span Panel) { packPanel(S, Panel, Some); });
-            });
-}
-
-Value *ContractionEmitter::combine(Value *Old, TaskletEmitter::Known Operands,
-                                   unsigned Width) {
-  forEachNode(T.Value, [&](const Expr &X) {
-    if (X.K == Expr::Read && X.Source->hasSameAddress(T.write()))
-      Operands[&X] = Old;
-  });
-  return Tasklets.evaluate(*T.Value, Site{{}, Width, {}, 0}, Operands);
+  E.forBlocks(Terms,
+              E.constant(isDenseAcross(S) ? TermsPackedTogether : C.BlockDepth),
+              [&](Span Some) {
+                E.forBlocks(Block, E.constant(S.PanelWidth),
+                            [&](Span Panel) { packPanel(S, Panel, Some); });
+              });
 }
 
 Value *ContractionEmitter::outputAt(Outputs Out, Value *Row, unsigned Column) {
@@ -354,58 +336,20 @@ ContractionEmitter::Outputs ContractionEmitter::outputsOf(const Site &Corner,
 
 void ContractionEmitter::microKernel(Outputs Out, Value *Row, Value *Column,
                                      Span Some) {
-  Type *Vector = FixedVectorType::get(T.write().Ty, C.Lanes);
-  auto ForEachRegister =
-      [&](function_ref<void(unsigned Index, Value *Address)> Each) {
-        for (unsigned R : seq(C.TileRows))
-          for (unsigned V : seq(C.TileVectors))
-            Each(R * C.TileVectors + V,
-                 outputAt(Out, E.constant(R), V * C.Lanes));
-      };
-  Values Sums;
-  ForEachRegister([&](unsigned, Value *Address) {
-    Sums.push_back(E.stackSlot(Vector));
-    B.CreateStore(B.CreateAlignedLoad(Vector, Address, Align(1)), Sums.back());
-  });
-  // The next tile's first instructions will wait for its outputs.
-  for (unsigned R : seq(C.TileRows))
-    for (unsigned V = C.TileVectors; V > 0; V -= std::min(V, 2U))
-      B.CreateIntrinsic(
-          Intrinsic::prefetch, B.getPtrTy(),
-          {outputAt(Out, E.constant(R), C.tileColumns() + V * C.Lanes - 1),
-           B.getInt32(1), B.getInt32(3), B.getInt32(1)});
-
-  auto Apply = [&](Value *Term) {
-    std::vector<TaskletEmitter::Known> Operands(C.TileVectors);
-    for (auto [V, Known] : enumerate(Operands))
-      for (auto [N, X] : enumerate(Columns.Operands))
-        Known[X] = loadPacked(Columns, N, Column, Term,
-                              E.constant(int64_t(V * C.Lanes)), C.Lanes);
-    for (unsigned R : seq(C.TileRows)) {
-      for (auto [N, X] : enumerate(Rows.Operands)) {
-        Value *Splat = Tasklets.widen(
-            loadPacked(Rows, N, Row, Term, E.constant(R), 1), C.Lanes);
-        for (TaskletEmitter::Known &Known : Operands)
-          Known[X] = Splat;
-      }
-      for (auto [V, Known] : enumerate(Operands)) {
-        Value *Sum = Sums[size_t(R) * C.TileVectors + V];
-        B.CreateStore(combine(B.CreateLoad(Vector, Sum), Known, C.Lanes), Sum);
-      }
-    }
+  auto Output = [&](unsigned Down, unsigned Across) {
+    return outputAt(Out, E.constant(Down), Across);
   };
-  // Unrolled, LLVM would reassociate a free sum across terms and spill.
-  unsigned Unroll = isReorderableReduction(T) ? 1 : TermsPerIteration;
-  Value *Rest = E.forRange(Some.Begin, E.add(Some.End, 1 - int64_t(Unroll)),
-                           Unroll, [&](Value *Term) {
-                             for (unsigned Next : seq(Unroll))
-                               Apply(E.add(Term, Next));
-                           });
-  if (Unroll > 1)
-    E.forRange(Rest, Some.End, 1, Apply);
-  ForEachRegister([&](unsigned Index, Value *Address) {
-    B.CreateAlignedStore(B.CreateLoad(Vector, Sums[Index]), Address, Align(1));
-  });
+  RegisterSums Sums(E, Tasklets, Node, Output);
+  Sums.apply(
+      Some,
+      [&](unsigned N, Value *Term, unsigned Down) {
+        return loadPacked(Rows, N, Row, Term, E.constant(Down), 1);
+      },
+      [&](unsigned N, Value *Term, unsigned Across) {
+        return loadPacked(Columns, N, Column, Term, E.constant(Across),
+                          C.Lanes);
+      });
+  Sums.store(Output);
 }
 
 /// Applies the terms that only some of a tile's outputs have.
@@ -427,7 +371,7 @@ void ContractionEmitter::raggedTerms(Outputs Out, Span TileRows,
         Operands[X] = loadPacked(Columns, N, TileColumns.Begin, Term,
                                  E.constant(0), Width);
       Value *Old = B.CreateAlignedLoad(Vector, Address, Align(1));
-      Value *New = combine(Old, Operands, Width);
+      Value *New = applyTerm(Tasklets, T, Old, Operands, Width);
       if (Bounds.ColumnsOfTerm) {
         Span Valid = spanOf(*Bounds.ColumnsOfTerm, {{C.SumDim, Term}});
         Value *First = Tasklets.widen(TileColumns.Begin, Width);
@@ -514,23 +458,41 @@ void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
   });
 }
 
-void ContractionEmitter::run(Span AllRows, Span AllColumns) {
+void ContractionEmitter::run(Span AllRows, Span AllColumns, Pointwise Fused) {
   E.setLocation(T.Location);
   // Equal blocks leave no short one, whose tiles would be mostly overhead.
   Span AllTerms = spanOf(Bounds.Terms);
   Value *Count = length(AllTerms);
   Value *Depth = E.divideUp(Count, E.divideUp(Count, E.constant(C.BlockDepth)));
-  forBlocks(AllRows, E.constant(C.BlockRows), [&](Span RowBlock) {
-    forBlocks(AllTerms, Depth, [&](Span TermBlock) {
+  E.forBlocks(AllRows, E.constant(C.BlockRows), [&](Span RowBlock) {
+    E.forBlocks(AllTerms, Depth, [&](Span TermBlock) {
       Terms = TermBlock;
       pack(Rows, RowBlock);
-      forBlocks(AllColumns, E.constant(C.BlockColumns), [&](Span ColumnBlock) {
-        pack(Columns, ColumnBlock);
-        forBlocks(RowBlock, E.constant(C.TileRows), [&](Span TileRows) {
-          forBlocks(ColumnBlock, E.constant(C.tileColumns()),
-                    [&](Span TileColumns) { tile(TileRows, TileColumns); });
-        });
-      });
+      E.forBlocks(
+          AllColumns, E.constant(C.BlockColumns), [&](Span ColumnBlock) {
+            pack(Columns, ColumnBlock);
+            E.forBlocks(RowBlock, E.constant(C.TileRows), [&](Span TileRows) {
+              auto RunFused = [&](bool IsAfter) {
+                Value *IsDue =
+                    IsAfter ? B.CreateICmpEQ(Terms.End, AllTerms.End)
+                            : B.CreateICmpEQ(Terms.Begin, AllTerms.Begin);
+                E.ifThen(Fused ? IsDue : B.getFalse(), [&] {
+                  E.forRange(TileRows.Begin, TileRows.End, 1, [&](Value *Row) {
+                    Fused(IsAfter,
+                          site({{C.RowDim, Row},
+                                {C.ColumnDim, ColumnBlock.Begin}})
+                              .Iterators,
+                          length(ColumnBlock));
+                  });
+                });
+              };
+              RunFused(/*IsAfter=*/false);
+              E.forBlocks(
+                  ColumnBlock, E.constant(C.tileColumns()),
+                  [&](Span TileColumns) { tile(TileRows, TileColumns); });
+              RunFused(/*IsAfter=*/true);
+            });
+          });
     });
   });
 }
@@ -538,7 +500,7 @@ void ContractionEmitter::run(Span AllRows, Span AllColumns) {
 void weft::emitContraction(Emitter &E, TaskletEmitter &Tasklets,
                            const Scope &Node, const ContractionBounds &Bounds,
                            const Values &Iterators, Span Rows, Span Columns,
-                           Value *Scratch) {
+                           Value *Scratch, Pointwise Fused) {
   ContractionEmitter(E, Tasklets, Node, Bounds, Iterators, Scratch)
-      .run(Rows, Columns);
+      .run(Rows, Columns, Fused);
 }

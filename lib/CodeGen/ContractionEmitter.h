@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_CODEGEN_CONTRACTIONEMITTER_H
 #define WEFT_LIB_CODEGEN_CONTRACTIONEMITTER_H
 
-#include "TaskletEmitter.h"
+#include "RegisterSums.h"
 
 namespace weft {
 
@@ -31,7 +31,8 @@ llvm::Value *packingBytes(Emitter &E, const Contraction &C,
 /// Computes the outputs in \p Rows and \p Columns on one thread.
 void emitContraction(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
                      const ContractionBounds &Bounds, const Values &Iterators,
-                     Span Rows, Span Columns, llvm::Value *Scratch);
+                     Span Rows, Span Columns, llvm::Value *Scratch,
+                     Pointwise Fused);
 
 } // namespace weft
 

@@ -271,6 +271,13 @@ Value *Emitter::forRange(Value *Begin, Value *End, Value *Step, LoopHint Hint,
   return Iterator;
 }
 
+void Emitter::forBlocks(Span Whole, Value *Size,
+                        function_ref<void(Span)> Each) {
+  forRange(Whole.Begin, Whole.End, Size, LoopHint::Final, [&](Value *Begin) {
+    Each({Begin, min(add(Begin, Size), Whole.End)});
+  });
+}
+
 CallInst *Emitter::call(StringRef Name, Type *Result,
                         ArrayRef<Value *> Arguments) {
   auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));

@@ -107,6 +107,10 @@ public:
                         llvm::function_ref<void(llvm::Value *)> Each) {
     return forRange(Begin, End, constant(Step), LoopHint::Final, Each);
   }
+  /// Cuts \p Whole into blocks of \p Size, of which the last may be shorter.
+  void forBlocks(Span Whole, llvm::Value *Size,
+                 llvm::function_ref<void(Span)> Each);
+
   llvm::BasicBlock *createBlock(const llvm::Twine &Name);
   llvm::AllocaInst *stackSlot(llvm::Type *Ty);
 

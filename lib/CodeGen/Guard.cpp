@@ -8,6 +8,7 @@
 
 #include "Errno.h"
 #include "weft/Analysis/Sizes.h"
+#include "weft/Graph/Convolution.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -45,7 +46,7 @@ static StridedRange rangeOf(const Assumptions::Footprint &F) {
               : F.Elements.project_out(isl::dim::set, 0, Levels).coalesce())};
 }
 
-Guard::Guard(const Region &R) : R(R), Rows(R) {
+Guard::Guard(Region &R) : R(R), Rows(R) {
   // With threads as the only gain, work elsewhere does not count.
   auto Counts = [&](const Scope &Node) {
     return !R.Estimate.NeedsThreads || R.Root->threadsOf(Node);
@@ -60,8 +61,10 @@ Guard::Guard(const Region &R) : R(R), Rows(R) {
       Heaviest.push_back(
           {&Node, boundingBox(Node.Task->Domain), densityOf(*Node.Task)});
   });
-  for (const Assumptions::Footprint &F : R.Assumed.Footprints)
+  for (const Assumptions::Footprint &F : R.Assumed.Footprints) {
     Ranges.push_back(rangeOf(F));
+    Tested.emplace_back(R, *F.Data);
+  }
 }
 
 static Value *isSmall(Emitter &E, const Monomial &Parameter) {
@@ -157,7 +160,25 @@ Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
     Fits = E.B.CreateAnd(
         E.B.CreateICmpSGE(E.extent(W.Box[Dim]), E.constant(Least)), Fits);
   };
-  if (const Contraction &C = W.Node->Product; W.Node->K == Scope::Library) {
+  const Contraction &C = W.Node->Product;
+  if (C.Windows) {
+    auto SizeOf = [&](ArrayRef<unsigned> Dims) {
+      Value *Size = E.constant(1);
+      for (unsigned Dim : Dims)
+        Size = E.multiply(Size, E.extent(W.Box[Dim]));
+      return Size;
+    };
+    // Even a fraction of a tile beats a sum that waits for each of its terms.
+    bool SumsInnermost = C.SumDim + 1 == W.Node->Task->depth();
+    Value *Rows = SizeOf(C.Windows->Rows.Dims);
+    Fits = E.B.CreateAnd(
+        E.B.CreateICmpSGE(Rows,
+                          E.constant(SumsInnermost || C.Windows->skipsTerms()
+                                         ? 1
+                                         : C.TileRows / 2)),
+        E.B.CreateICmpSGE(E.multiply(Rows, SizeOf(C.Windows->Columns.Dims)),
+                          E.constant(C.tileColumns())));
+  } else if (W.Node->K == Scope::Library) {
     Require(C.RowDim, C.TileRows);
     Require(C.ColumnDim, C.Lanes);
     Require(C.SumDim, ShortestSum);
@@ -269,11 +290,12 @@ Value *Guard::emitAssumptions(Emitter &E, FootprintMap &Footprints) const {
   Value *Errno = R.setsErrno()
                      ? B.CreatePtrToInt(errnoAddress(E), B.getInt64Ty())
                      : nullptr;
-  for (auto [F, Range] : zip_equal(R.Assumed.Footprints, Ranges)) {
+  for (auto [F, Range, Tests] :
+       zip_equal(R.Assumed.Footprints, Ranges, Tested)) {
     Extremes S(E, Range);
     if (F.NeedsDistinctRows)
       Require(S.hasDistinctRows(E));
-    ByteRange Bytes = S.bytes(E, *F.Data);
+    ByteRange Bytes = Tests.narrow(E, S.bytes(E, *F.Data));
     if (!F.Data->Tables.empty())
       continue;
     Footprints[F.Data] = Bytes;

@@ -7,6 +7,7 @@
 #ifndef WEFT_LIB_CODEGEN_GUARD_H
 #define WEFT_LIB_CODEGEN_GUARD_H
 
+#include "MaskedFootprint.h"
 #include "RowGuard.h"
 
 namespace weft {
@@ -14,7 +15,7 @@ namespace weft {
 class Guard {
 public:
   /// Does all the solving that the guard needs, and emits nothing.
-  explicit Guard(const Region &R);
+  explicit Guard(Region &R);
 
   /// Computes the region's inputs in front of the nest.
   static void emitPrologue(Emitter &E);
@@ -39,6 +40,7 @@ private:
   std::vector<Work> Heaviest;
   /// Parallel to R.Assumed.Footprints.
   std::vector<StridedRange> Ranges;
+  std::vector<MaskedFootprint> Tested;
   RowGuard Rows;
 };
 

@@ -141,8 +141,7 @@ void LoopEmitter::launchReduction(const AstCall &Call, const Position &P) {
   Value *Zero = E.constant(0);
   if (Node.Place.Threads) {
     Value *Instances = E.multiply(Order.Rows.size(E), Order.Row.size(E));
-    Value *Cycles = launchCycles(
-        E.multiply(Instances, int64_t(std::ceil(Node.Cycles * CycleFraction))));
+    Value *Cycles = launchCycles(E.multiply(Instances, costOf(Node)));
     E.call("weft_rt_parallel_for", E.B.getVoidTy(),
            {Body.Entry, Body.Context, Order.Parts, E.constant(1), Cycles,
             Workers, Zero});

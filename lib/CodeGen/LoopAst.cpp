@@ -6,6 +6,7 @@
 
 #include "LoopAst.h"
 
+#include "weft/Graph/Convolution.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -50,7 +51,7 @@ static isl::set instancesOf(const Region &R, const Scope &S,
         iterationsOf(*S.Task, Known).reverse().wrap().flatten(), Known.size());
   if (S.K == Scope::Library)
     for (unsigned Dim :
-         {S.Product.RowDim, S.Product.ColumnDim, S.Product.SumDim})
+         concat<unsigned>(outputDimsOf(S.Product), summedDimsOf(S.Product)))
       Domain =
           Domain.eliminate(isl::dim::set, Dim, 1).fix_si(isl::dim::set, Dim, 0);
   return Domain.set_tuple_id(idOf(R, S));

@@ -26,7 +26,9 @@ static constexpr int64_t FewTrips = 32;
 LoopPlan::LoopPlan(const Region &R)
     : Ast(buildLoopAst(R)), Temporaries(layOutTemporaries(R)) {
   R.Root->forEach([&](const Scope &S) {
-    if (S.K == Scope::Library)
+    if (S.Product.Windows)
+      Convolutions.try_emplace(&S, *S.Task, *S.Product.Windows);
+    else if (S.K == Scope::Library)
       Contractions.try_emplace(&S, *S.Task, S.Product);
     if (S.K == Scope::Reduce && !R.Isl.hasFailed())
       Reductions.try_emplace(&S, R, S);
@@ -49,9 +51,12 @@ LoopEmitter::LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
   }
   Value *Most = nullptr;
   E.R.Root->forEach([&](const Scope &Node) {
-    if (!Plan.Contractions.count(&Node))
+    if (Node.K != Scope::Library)
       return;
-    Value *Bytes = packingBytes(E, Node.Product, Plan.Contractions.at(&Node));
+    const Contraction &C = Node.Product;
+    Value *Bytes = C.Windows ? E.constant(WindowPacker::scratchBytes(C, false) +
+                                          WindowPacker::scratchBytes(C, true))
+                             : packingBytes(E, C, Plan.Contractions.at(&Node));
     Most = Most ? E.max(Most, Bytes) : Bytes;
   });
   if (Most)
@@ -76,13 +81,16 @@ void LoopEmitter::runInside(ArrayRef<const Scope *> Around,
   for (auto [Depth, Loop] : enumerate(Around))
     if (Loop->Place.isVector())
       P.Lanes = {unsigned(Depth), Loop->Place.Lanes, LaneStep};
-  std::function<void(ArrayRef<const Scope *>)> Enter =
-      [&](ArrayRef<const Scope *> Left) {
-        if (Left.empty())
-          return emit(Ast, P);
-        withTemporaries(Left.front(), P, [&] { Enter(Left.drop_front()); });
-      };
-  Enter(Around.drop_front(Open));
+  withTemporariesOf(Around.drop_front(Open), P, [&] { emit(Ast, P); });
+}
+
+void LoopEmitter::withTemporariesOf(ArrayRef<const Scope *> Homes,
+                                    const Position &P,
+                                    function_ref<void()> Body) {
+  if (Homes.empty())
+    return Body();
+  withTemporaries(Homes.front(), P,
+                  [&] { withTemporariesOf(Homes.drop_front(), P, Body); });
 }
 
 void LoopEmitter::withTemporaries(const Scope *Home, const Position &P,
@@ -248,7 +256,7 @@ void LoopEmitter::emitCall(const AstCall &Call, const Position &P) {
     return launchReduction(Call, P);
   const Tasklet &T = *Call.Node->Task;
   if (Call.Node->K == Scope::Library)
-    return launchContraction(Call, P);
+    return launchProduct(Call, P);
   if (T.Opaque)
     return Opaque->emit(argumentsOf(Call, P.Iterators).front(),
                         Tasklets.Worker);

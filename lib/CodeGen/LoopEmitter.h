@@ -11,6 +11,7 @@
 #include "ContractionEmitter.h"
 #include "LoopAst.h"
 #include "OpaqueEmitter.h"
+#include "WindowPacker.h"
 
 namespace weft {
 
@@ -24,11 +25,12 @@ struct LoopPlan {
   isl::ast_node Ast;
   std::vector<TemporaryLayout> Temporaries;
   std::map<const Scope *, ContractionBounds> Contractions;
+  std::map<const Scope *, ConvolutionPlan> Convolutions;
   std::map<const Scope *, BoxPlan> Reductions;
 };
 
 /// LoopEmitter.cpp has the loops and register tiles, Threads.cpp the launches,
-/// and HostReduction.cpp the reduce scopes.
+/// Products.cpp the library nodes, and HostReduction.cpp the reduce scopes.
 class LoopEmitter {
 public:
   /// Reserves room in \p Memory. With \p AlwaysLaunch, threads are used for any
@@ -85,6 +87,8 @@ private:
                      llvm::function_ref<void()> Loop);
   void withTemporaries(const Scope *Home, const Position &P,
                        llvm::function_ref<void()> Body);
+  void withTemporariesOf(llvm::ArrayRef<const Scope *> Homes, const Position &P,
+                         llvm::function_ref<void()> Body);
   /// Runs \p Each for one copy, or lane, at a time.
   void oneByOne(Part Which, const Position &P, Continuation Each);
   /// The parts of the register tile for which \p Varies holds.
@@ -100,7 +104,13 @@ private:
 
   void launchLoop(const AstLoop &L, Span Range, const Position &P);
   void launchReduction(const AstCall &Call, const Position &P);
-  void launchContraction(const AstCall &Call, const Position &P);
+  void launchProduct(const AstCall &Call, const Position &P);
+  /// See Pointwise.
+  void emitFused(const Scope &Node, bool IsAfter, const Values &Iterators,
+                 llvm::Value *Count);
+  llvm::Value *costOf(const Scope &Node);
+  llvm::Value *productCost(const Scope &Node,
+                           llvm::ArrayRef<llvm::Value *> Iterators);
   /// Cycles, times CycleFraction, with each inner loop taken at its middle.
   llvm::Value *estimate(const isl::ast_node &N, Values Iterators);
   llvm::Value *launchCycles(llvm::Value *Estimate);

@@ -137,7 +137,8 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   if (!Opts.IgnoreThresholds)
     IsWorthIt = E.B.CreateAnd(Parts->Checks.emitSizeTest(E), IsWorthIt);
   Way.require(IsWorthIt, "weft.attempt");
-  bool UsesWidest = !Parts->Loops.Contractions.empty();
+  bool UsesWidest =
+      !Parts->Loops.Contractions.empty() || !Parts->Loops.Convolutions.empty();
   if (UsesWidest && Machine.WidestNeedsAvx2)
     Way.require(
         E.B.CreateIsNotNull(E.call("weft_rt_has_avx2", E.B.getInt64Ty())),

@@ -32,8 +32,9 @@ static TemporaryLayout layOut(const Region &R, const Container &Data,
           return It != Loop->Rows.end() && It->second == Own;
         }))
       break;
-    IsThreaded |= Loop == Threads || (Threads && Threads->K == Scope::Reduce &&
-                                      Loop == &Threads->body());
+    IsThreaded |=
+        Threads &&
+        is_contained(Threads->loopsAround(R.Root->nodeOf(First)), Loop);
     if (Own.isTile() || is_contained(Shared, Loop))
       continue;
     Dropped |= 1U << Own.Dim;

@@ -153,7 +153,12 @@ Value *TaskletEmitter::load(const Memlet &M, const Site &At, Value *Mask) {
   std::optional<int64_t> Stride = laneStride(M, At);
   Type *Wide = widened(Ty, At.Width);
   Value *V;
-  if (Mask && Stride == 1)
+  if (Mask && At.Width == 1) {
+    AllocaInst *Spare = E.stackSlot(Ty);
+    Spare->setAlignment(std::max(Spare->getAlign(), Alignment));
+    V = E.B.CreateAlignedLoad(Ty, E.B.CreateSelect(Mask, address(M, At), Spare),
+                              Alignment);
+  } else if (Mask && Stride == 1)
     V = Tagged(E.B.CreateMaskedLoad(Wide, address(M, At), Alignment, Mask));
   else if (Mask)
     V = Tagged(E.B.CreateMaskedGather(
@@ -273,6 +278,10 @@ Value *TaskletEmitter::evaluate(const Expr &X, const Site &At, Known &Done,
   Values Operands;
   for (const Expr *Operand : X.Operands)
     Operands.push_back(evaluate(*Operand, At, Done, Mask));
+  if (X.K == Expr::Read && !Operands.empty()) {
+    Value *Guard = widen(Operands.front(), At.Width);
+    Mask = Mask ? E.B.CreateLogicalAnd(Mask, Guard) : Guard;
+  }
   return Done[&X] = X.K == Expr::Input   ? E.input(X.Origin)
                     : X.K == Expr::Index ? index(X, At)
                     : X.K == Expr::Read  ? load(*X.Source, At, Mask)

@@ -19,17 +19,8 @@ using namespace weft;
 /// contractions inside it.
 static constexpr int64_t IterationsPerWorker = 4;
 
-static Value *costOf(Emitter &E, const Scope &Node) {
+Value *LoopEmitter::costOf(const Scope &Node) {
   return E.constant(int64_t(std::ceil(Node.Cycles * CycleFraction)));
-}
-
-static Value *productCost(Emitter &E, const Scope &Node,
-                          const ContractionBounds &Bounds,
-                          ArrayRef<Value *> Iterators) {
-  Value *Cost = costOf(E, Node);
-  for (const Interval *Range : {&Bounds.Rows, &Bounds.Columns, &Bounds.Terms})
-    Cost = E.multiply(E.extent(*Range, Iterators), Cost);
-  return Cost;
 }
 
 static Value *middleOf(Emitter &E, Span Range) {
@@ -45,9 +36,8 @@ Value *LoopEmitter::estimate(const isl::ast_node &N, Values Iterators) {
   if (kindOf(N) == isl_ast_node_user) {
     AstCall Call(N);
     return Call.Node->K == Scope::Library
-               ? productCost(E, *Call.Node, Plan.Contractions.at(Call.Node),
-                             argumentsOf(Call, Iterators))
-               : costOf(E, *Call.Node);
+               ? productCost(*Call.Node, argumentsOf(Call, Iterators))
+               : costOf(*Call.Node);
   }
   if (kindOf(N) == isl_ast_node_for) {
     AstLoop L(N);
@@ -122,10 +112,11 @@ void LoopEmitter::launchLoop(const AstLoop &L, Span Range, const Position &P) {
   Value *Units = Inner ? tripsOf(E, InnerRange, UnitLength) : E.constant(1);
 
   Value *ForMap = Workers, *ForInside = E.constant(1);
-  if (any_of(Plan.Contractions, [&](const auto &Entry) {
-        return Entry.first->Place.Threads &&
-               S.Rows.count(Entry.first->Task->Id);
-      })) {
+  bool HoldsProduct = false;
+  S.forEach([&](const Scope &Node) {
+    HoldsProduct |= Node.K == Scope::Library && Node.Place.Threads;
+  });
+  if (HoldsProduct) {
     Value *IsShort =
         E.B.CreateICmpSLT(Trips, E.multiply(Workers, IterationsPerWorker));
     ForMap = E.B.CreateSelect(IsShort, E.constant(1), Workers);
@@ -163,37 +154,4 @@ void LoopEmitter::launchLoop(const AstLoop &L, Span Range, const Position &P) {
          {Body.Entry, Body.Context, E.multiply(Trips, Units),
           E.constant(S.Place.grain()), Cycles, ForMap,
           E.constant(flagsOf(S, L))});
-}
-
-void LoopEmitter::launchContraction(const AstCall &Call, const Position &P) {
-  const Scope &Node = *Call.Node;
-  const Contraction &C = Node.Product;
-  const ContractionBounds &Bounds = Plan.Contractions.at(&Node);
-  Values Iterators = argumentsOf(Call, P.Iterators);
-  Value *FirstRow = E.evaluate(Bounds.Rows.Min, Iterators);
-  Value *FirstColumn = E.evaluate(Bounds.Columns.Min, Iterators);
-  Value *Rows = E.extent(Bounds.Rows, Iterators),
-        *Columns = E.extent(Bounds.Columns, Iterators);
-  auto Compute = [&](ArrayRef<Value *> Tile) {
-    // Of the workers of a map around and of this launch, one is number zero.
-    Value *Scratch = Memory.addressOf(Packing, E.add(Tasklets.Worker, Tile[4]));
-    emitContraction(E, Tasklets, Node, Bounds, Iterators,
-                    {E.add(FirstRow, Tile[0]), E.add(FirstRow, Tile[1])},
-                    {E.add(FirstColumn, Tile[2]), E.add(FirstColumn, Tile[3])},
-                    Scratch);
-  };
-  Value *Zero = E.constant(0);
-  if (!Node.Place.Threads)
-    return Compute({Zero, Rows, Zero, Columns, Zero});
-
-  bool ColumnsDiffer = Bounds.ColumnsOfRow || Bounds.TermsOfColumn;
-  // Where only the rows differ in length, whole columns are equal shares.
-  bool WholeColumns = C.RowsInOrder || (Bounds.TermsOfRow && !ColumnsDiffer);
-  Value *Cycles = launchCycles(productCost(E, Node, Bounds, Iterators));
-  Task Body = emitTask(E, 5, Compute);
-  E.call("weft_rt_parallel_tiles", E.B.getVoidTy(),
-         {Body.Entry, Body.Context, Rows, Columns, E.constant(C.TileRows),
-          E.constant(C.tileColumns()), Cycles, Workers,
-          E.constant((ColumnsDiffer ? WeftUneven : 0) |
-                     (WholeColumns ? WeftWholeColumns : 0))});
 }

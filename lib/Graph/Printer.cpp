@@ -6,6 +6,7 @@
 
 #include "weft/Graph/Printer.h"
 
+#include "weft/Graph/Convolution.h"
 #include "weft/Graph/Region.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -61,7 +62,8 @@ static std::string describe(const Region &R, const Expr &Root) {
   });
   std::function<std::string(const Expr *)> Write = [&](const Expr *E) {
     if (E->K == Expr::Read)
-      return describe(R, *E->Source);
+      return describe(R, *E->Source) +
+             (E->Operands.empty() ? "" : " if " + Write(E->Operands.front()));
     if (E->K == Expr::Index)
       return R.toString(E->Position);
     if (E->K == Expr::Input) {
@@ -110,15 +112,30 @@ static StringRef kindName(const Scope &S) {
   return S.IsMap ? StringLiteral("map") : Names[S.K];
 }
 
+static std::string describe(const Contraction &C) {
+  std::string Text;
+  auto List = [&](StringRef Name, ArrayRef<unsigned> Dims) {
+    Text += Dims.empty() ? "" : (" " + Name).str();
+    for (unsigned Dim : Dims)
+      Text += formatv(" i{0}", Dim);
+  };
+  if (C.Windows)
+    List("batch", C.Windows->Batch);
+  List("rows", C.Windows ? ArrayRef(C.Windows->Rows.Dims) : ArrayRef(C.RowDim));
+  List("columns",
+       C.Windows ? ArrayRef(C.Windows->Columns.Dims) : ArrayRef(C.ColumnDim));
+  List("sum", summedDimsOf(C));
+  return Text + formatv(" tile {0}x{1}", C.TileRows, C.tileColumns()).str();
+}
+
 static std::string describe(const Region &R, const Scope &S) {
   if (S.K == Scope::Leaf)
     return S.Task->name() + ": " + describe(R, *S.Task);
   std::string Text = kindName(S).str();
   for (const auto &[Id, Row] : S.Rows)
     Text += formatv(" T{0}:{1}", Id, describe(R, Row));
-  if (const Contraction &C = S.Product; S.K == Scope::Library)
-    Text += formatv(" rows i{0} columns i{1} sum i{2} tile {3}x{4}", C.RowDim,
-                    C.ColumnDim, C.SumDim, C.TileRows, C.tileColumns());
+  if (S.K == Scope::Library)
+    Text += describe(S.Product);
   for (const Accumulator &A : S.Accumulators)
     Text += " " + describe(R, A.element());
   for (const Memlet *Read : S.Staged)

@@ -79,9 +79,8 @@ std::unique_ptr<Scope> Scope::inSourceOrder(const Group &Tasklets,
 
 void Scope::forEach(function_ref<void(const Scope &)> Visit) const {
   Visit(*this);
-  if (K != Library)
-    for (const std::unique_ptr<Scope> &Child : Children)
-      Child->forEach(Visit);
+  for (const std::unique_ptr<Scope> &Child : drop_begin(Children, K == Library))
+    Child->forEach(Visit);
 }
 
 Group Scope::tasklets() const {

@@ -8,6 +8,7 @@
 
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Graph/Convolution.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -65,6 +66,10 @@ static Phrases describeOrder(const Region &R) {
       Done.add("shared out the sums of long rows");
     else if (Name == "fold")
       Done.add("reduced " + Rest + " through private copies");
+    else if (Name == "prologue")
+      Done.add("fused what initialises a product into it");
+    else if (Name == "epilogue")
+      Done.add("fused what follows a product into its epilogue");
     else if (Name == "skew")
       Done.add("skewed a loop");
   }
@@ -107,9 +112,11 @@ static std::string describeSteps(const Region &R) {
   R.Root->forEach([&](const Scope &S) {
     if (S.K == Scope::Library)
       Done.add(formatv(
-          "packed the contraction into '{0}' ({1}x{2} register tiles){3}",
+          "packed the {4} into '{0}' ({1}x{2} register tiles){3}",
           S.Task->write().Data->Name, S.Product.TileRows,
-          S.Product.tileColumns(), S.Place.Threads ? " on threads" : ""));
+          S.Product.tileColumns(), S.Place.Threads ? " on threads" : "",
+          S.Product.Windows && S.Product.Windows->hasWindow() ? "convolution"
+                                                              : "contraction"));
     if (S.K == Scope::Reduce)
       Done.add(describeReduction(S) + (S.Place.Threads ? " on threads" : ""));
     if (S.K != Scope::Loop)

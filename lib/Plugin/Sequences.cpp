@@ -67,13 +67,22 @@ static Loop *nextAfter(const Loop &L, const FunctionAnalyses &FA,
   return nullptr;
 }
 
+/// One of them may sum, if it is deeper than the others.
+static bool mayFuse(const Sweep &A, const Sweep &B) {
+  auto [Shallow, Deep] = std::minmax(
+      A, B, [](const Sweep &X, const Sweep &Y) { return X.Depth < Y.Depth; });
+  return Shallow.IsElementwise &&
+         (Deep.Depth == Shallow.Depth
+              ? Deep.IsElementwise
+              : !Deep.IsElementwise && Shallow.Depth > 1);
+}
+
 /// Adds the nest after the run, if the two might fuse.
 static bool extend(Run &R, const FunctionAnalyses &FA) {
   SmallVector<BasicBlock *> Between;
   Loop *Next = nextAfter(*R.Nests.back(), FA, Between);
   std::optional<Sweep> Own = Next ? describeMember(*Next, FA) : std::nullopt;
-  if (!Own || !Own->IsElementwise || !R.All.IsElementwise ||
-      Own->Depth != R.All.Depth || none_of(Own->Arrays, [&](size_t Array) {
+  if (!Own || !mayFuse(R.All, *Own) || none_of(Own->Arrays, [&](size_t Array) {
         return R.All.Arrays.contains(Array);
       }))
     return false;
@@ -88,6 +97,8 @@ static bool extend(Run &R, const FunctionAnalyses &FA) {
     return false;
   R.Nests.push_back(Next);
   R.All.Arrays.insert_range(Own->Arrays);
+  R.All.Depth = std::max(R.All.Depth, Own->Depth);
+  R.All.IsElementwise &= Own->IsElementwise;
   return true;
 }
 

@@ -220,7 +220,7 @@ static Error chooseKernels(Region &R, const MachineModel &Host,
   SchedulerOptions Orders = Opts;
   Orders.Allowed.erase(Step::Tile);
   Orders.Allowed.erase(Step::UnrollAndJam);
-  if (Error E = normalize(R, Opts.Allowed))
+  if (Error E = normalize(R, Opts.Allowed, /*IsForDevice=*/true))
     return E;
   splitAtPivots(R);
   Schedule S(R);

@@ -11,8 +11,10 @@
 using namespace llvm;
 using namespace weft;
 
-Error weft::normalize(Region &R, StepSet Allowed) {
-  undoScalarPromotion(R);
+Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
+  bool PacksWindows = !IsForDevice && Allowed.contains(Step::Contract);
+  inlineConditions(R, PacksWindows);
+  undoScalarPromotion(R, PacksWindows);
   if (R.IsSequence && !fuseNests(R))
     return refuse(Reason::NoGain);
   if (Allowed.contains(Step::Contract)) {

@@ -15,7 +15,7 @@ namespace weft {
 
 /// The steps that come first for the host and for devices alike. Refuses a
 /// sequence in which nothing fuses.
-llvm::Error normalize(Region &R, StepSet Allowed);
+llvm::Error normalize(Region &R, StepSet Allowed, bool IsForDevice);
 
 } // namespace weft
 

@@ -7,6 +7,7 @@
 #include "PlanSearch.h"
 
 #include "weft/Analysis/Operations.h"
+#include "weft/Graph/Convolution.h"
 #include "weft/Runtime/Abi.h"
 
 #include <cmath>
@@ -23,6 +24,8 @@ static constexpr double FullyUnrolled = 32;
 /// First touching a byte of a large temporary costs a share of a page fault.
 static constexpr double FreshByteCycles = 0.2;
 static constexpr double PackCycles = 1, KernelEfficiency = 0.9;
+/// Packing through tables is slower than along strides.
+static constexpr double GatherPenalty = 1.1;
 static constexpr double LaneUpdateCycles = 0.3, RowStartCycles = 30,
                         JoinCycles = 1000;
 static constexpr double BatchRisk = 2;
@@ -266,12 +269,26 @@ Plan PlanSearch::library(const Choice &C, const Option &O,
   double Rows = Padded(Product.RowDim, Product.TileRows);
   double Columns = Padded(Product.ColumnDim, Product.tileColumns());
   double Depth = Padded(Product.SumDim, 1);
+  double Batches = 1;
+  if (const Convolution *Windows = Product.Windows.get()) {
+    auto Size = [&](ArrayRef<unsigned> Dims) {
+      return product_of(
+          map_range(Dims, [&](unsigned Dim) { return Padded(Dim, 1); }), 1.0);
+    };
+    Batches = Size(Windows->Batch) * GatherPenalty;
+    Rows = std::ceil(Size(Windows->Rows.Dims) / Product.TileRows) *
+           Product.TileRows;
+    Columns = std::ceil(Size(Windows->Columns.Dims) / Product.tileColumns()) *
+              Product.tileColumns();
+    Depth = Size(Windows->Terms);
+  }
   Plan P{&C, &O, {}, {}};
   P.Serial =
       Rows * Columns * Depth * Costs.perProduct(T, Product) / KernelEfficiency +
       PackCycles * (Rows * Depth + Depth * Columns) +
       Rows * Columns * std::ceil(Depth / Product.BlockDepth) / Product.Lanes *
           2;
+  P.Serial *= Batches;
   P.Parallel = P.Serial;
   if (Allowed.contains(Step::Parallelize) && P.Serial > 2 * WeftCyclesPerWorker)
     addThreads(P);

@@ -38,6 +38,27 @@ void weft::removeLoop(Region &R, Tasklet &T, unsigned Dim,
       L.MaxTrips = constantExtent(T.Domain, Own);
 }
 
+static Memlet &copyMemlet(Region &R, const Memlet &Old, Tasklet &Owner) {
+  Memlet &New = R.createMemlet(Owner, *Old.Data, Old.IsWrite, Old.Ty);
+  New = Old;
+  New.Owner = &Owner;
+  R.updateRelation(New);
+  return New;
+}
+
+const Expr *weft::copyExpression(Region &R, const Expr &Root, Tasklet &Owner) {
+  DenseMap<const Expr *, const Expr *> Copies;
+  forEachNode(&Root, [&](const Expr &Old) {
+    Expr &New = R.createExpr(Old.K, Old.Ty);
+    New = Old;
+    New.Source = Old.Source ? &copyMemlet(R, *Old.Source, Owner) : nullptr;
+    for (const Expr *&Operand : New.Operands)
+      Operand = Copies.at(Operand);
+    Copies[&Old] = &New;
+  });
+  return Copies.at(&Root);
+}
+
 std::unique_ptr<Tasklet> weft::copyInto(Region &R, const Tasklet &T,
                                         const SourceLoop &Innermost,
                                         const isl::set &Part) {
@@ -45,24 +66,8 @@ std::unique_ptr<Tasklet> weft::copyInto(Region &R, const Tasklet &T,
   Copy->Domain = T.Domain.intersect(Part).coalesce();
   Copy->Loops.back() = &Innermost;
   Copy->Memlets.clear();
-  DenseMap<const Memlet *, Memlet *> Memlets;
-  for (const Memlet *Old : T.Memlets) {
-    Memlet &New = R.createMemlet(*Copy, *Old->Data, Old->IsWrite, Old->Ty);
-    New = *Old;
-    New.Owner = Copy.get();
-    R.updateRelation(New);
-    Memlets[Old] = &New;
-  }
-  DenseMap<const Expr *, const Expr *> Exprs;
-  forEachNode(T.Value, [&](const Expr &Old) {
-    Expr &New = R.createExpr(Old.K, Old.Ty);
-    New = Old;
-    New.Source = Memlets.lookup(Old.Source);
-    for (const Expr *&Operand : New.Operands)
-      Operand = Exprs.at(Operand);
-    Exprs[&Old] = &New;
-  });
-  Copy->Value = Exprs.at(T.Value);
+  Copy->Value = copyExpression(R, *T.Value, *Copy);
+  copyMemlet(R, T.write(), *Copy);
   return Copy;
 }
 

@@ -21,6 +21,9 @@ void forEachPolynomial(const Tasklet &T,
 void removeLoop(Region &R, Tasklet &T, unsigned Dim, const Polynomial &Fixed,
                 const isl::set &Domain);
 
+/// A copy of \p Root for use in \p Owner, which gets a memlet for each read.
+const Expr *copyExpression(Region &R, const Expr &Root, Tasklet &Owner);
+
 /// The instances in \p Part of the pure, unmasked \p T, as a tasklet in another
 /// innermost loop.
 std::unique_ptr<Tasklet> copyInto(Region &R, const Tasklet &T,

@@ -118,9 +118,22 @@ static bool isWorthFusing(const Scope &A, const Scope &B,
   return false;
 }
 
+static void fuseIntoProducts(Schedule &S, Scope &Sequence) {
+  for (unsigned N = 0; N < Sequence.Children.size(); ++N) {
+    if (Sequence.Children[N]->K != Scope::Library)
+      continue;
+    while (N > 0 && !errorToBool(S.fuseIntoProduct(Sequence, N, N - 1)))
+      --N;
+    while (N + 1 < Sequence.Children.size() &&
+           !errorToBool(S.fuseIntoProduct(Sequence, N, N + 1)))
+      continue;
+  }
+}
+
 static void fuseNeighbours(Schedule &S, Schedule::Slot &Node,
                            const CostModel &Costs) {
   if (Node->K == Scope::Sequence) {
+    fuseIntoProducts(S, *Node);
     for (unsigned N = 0; N + 1 < Node->Children.size();)
       if (!isWorthFusing(*Node->Children[N], *Node->Children[N + 1], Costs) ||
           errorToBool(S.fuse(*Node, N)))
@@ -189,6 +202,8 @@ static void recordCosts(Scope &Node, RegisterTile Tile, const Scope *Around,
   constexpr double BytesPerCycle = 32;
   if (Node.K == Scope::Library) {
     Node.Cycles = Costs.perProduct(*Node.Task, Node.Product);
+    for (Schedule::Slot &Fused : drop_begin(Node.Children))
+      recordCosts(*Fused, {}, nullptr, Costs);
     return;
   }
   if (Node.K == Scope::Leaf) {
@@ -254,7 +269,7 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     Opts.Allowed.erase(Step::Contract);
   }
   // 1. Normalise, so that spellings of one computation look alike.
-  if (Error E = normalize(R, Opts.Allowed))
+  if (Error E = normalize(R, Opts.Allowed, /*IsForDevice=*/false))
     return E;
   bool WasSplit = Opts.Allowed.contains(Step::Vectorize) && splitAtPivots(R);
   WasSplit |= Opts.Allowed.contains(Step::Vectorize) && peelBoundaries(R);

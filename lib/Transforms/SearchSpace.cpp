@@ -7,6 +7,7 @@
 #include "SearchSpace.h"
 
 #include "weft/Analysis/ContractionMatcher.h"
+#include "weft/Analysis/ConvolutionMatcher.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/ReductionMatcher.h"
 
@@ -282,6 +283,27 @@ void SearchSpace::addTiles(Choice &C, const DependenceSet &Live) {
   }
 }
 
+static void addProduct(Choice &C, const std::optional<Contraction> &Product) {
+  if (!Product)
+    return;
+  Option &O = C.Options.emplace_back();
+  O.K = Option::Library;
+  O.Product = *Product;
+}
+
+/// On a device, a thread for each output is a direct convolution.
+std::optional<Contraction> SearchSpace::convolutionIn(const Choice &C,
+                                                      const Group &Part) const {
+  if (Part.size() != 1 || IsForDevice || !Allowed.contains(Step::Contract))
+    return std::nullopt;
+  const Tasklet &T = *Part.front();
+  unsigned Free = C.Free.at(T.Id);
+  auto [It, IsNew] = Convolutions.try_emplace({&T, Free});
+  if (IsNew)
+    It->second = matchConvolution(S.R, T, Free, Costs.Machine);
+  return It->second;
+}
+
 const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
                                    const DependenceSet &Live) {
   // What is left to do depends on the outer loops, but not on their order.
@@ -308,6 +330,19 @@ const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
   std::vector<Group> Fine = Live.components(Tasklets, [&](const Dependence &D) {
     return AllHaveLoops && passesScalar(S.R, D);
   });
+  // The many orders of a convolution's loops are not worth exploring.
+  if (any_of(Fine, [&](const Group &Part) {
+        std::optional<Contraction> Product = convolutionIn(C, Part);
+        return Product && Product->Windows->hasWindow();
+      })) {
+    if (Fine.size() > 1)
+      addSplit(C, Fine, Outer, Live);
+    else
+      addProduct(C, convolutionIn(C, Tasklets));
+    C.Options.emplace_back();
+    return C;
+  }
+
   // Neighbours that share a loop in the source may also stay together.
   std::vector<Group> Coarse;
   for (const Group &Part : Fine) {
@@ -335,12 +370,9 @@ const Choice &SearchSpace::explore(const Group &Tasklets, const Prefix &Outer,
     addSplit(C, Fine, Outer, Live);
 
   if (Tasklets.size() == 1 && Allowed.contains(Step::Contract))
-    if (std::optional<Contraction> Product = matchContraction(
-            *Tasklets.front(), C.Free.begin()->second, Costs)) {
-      Option &O = C.Options.emplace_back();
-      O.K = Option::Library;
-      O.Product = *Product;
-    }
+    addProduct(
+        C, matchContraction(*Tasklets.front(), C.Free.begin()->second, Costs));
+  addProduct(C, convolutionIn(C, Tasklets));
   if (C.Options.empty())
     C.Options.emplace_back();
   if (Allowed.contains(Step::Reduce))

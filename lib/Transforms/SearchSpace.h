@@ -86,6 +86,8 @@ private:
   void addJammedLoop(Choice &C, const Option &Plain, const DependenceSet &Live);
   void addWavefront(Choice &C, const Prefix &Outer, const DependenceSet &Live);
   void addReduction(Choice &C, const Prefix &Outer);
+  std::optional<Contraction> convolutionIn(const Choice &C,
+                                           const Group &Part) const;
   void addTiles(Choice &C, const DependenceSet &Live);
   std::vector<Band> candidateBands(const Choice &C, const DependenceSet &Live,
                                    bool IsCycle) const;
@@ -95,6 +97,10 @@ private:
   StepSet Allowed;
   bool Reassociate, IsForDevice;
   std::deque<Choice> Choices;
+  /// By tasklet and free dimensions.
+  mutable std::map<std::pair<const Tasklet *, unsigned>,
+                   std::optional<Contraction>>
+      Convolutions;
   std::map<std::pair<std::vector<unsigned>, Prefix>, const Choice *> Explored;
 };
 

@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/Analysis/ConvolutionMatcher.h"
 #include "weft/Transforms/Transforms.h"
 
 using namespace llvm;
@@ -81,7 +82,7 @@ static bool addsNoOrder(const Region &R, ArrayRef<Memlet *> Uses,
 }
 
 static bool canLiveInOutput(const Region &R, const Container &Data,
-                            ArrayRef<Memlet *> Uses) {
+                            ArrayRef<Memlet *> Uses, bool PacksWindows) {
   const Tasklet &Last = *Uses.back()->Owner;
   const Memlet &Output = Last.write();
   auto Accumulates = [&](const Memlet *M) {
@@ -93,7 +94,9 @@ static bool canLiveInOutput(const Region &R, const Container &Data,
                     return M->IsWrite && M->Owner->Loops == Last.Loops;
                   });
   auto IsCopiedOut = [&](const Memlet *M) {
-    return !M->Owner->Mask && M->Ty == Output.Ty &&
+    // Loops keep a masked sum in a register only if it is a temporary.
+    return (!M->Owner->Mask || (PacksWindows && slidesWindow(R, *M->Owner))) &&
+           M->Ty == Output.Ty &&
            (M->Owner == &Last ||
             commonDepth(*M->Owner, Last) == Data.PrivateDepth) &&
            M->Relation.range().is_subset(Last.Domain).is_true();
@@ -119,10 +122,11 @@ static Polynomial renamed(const Polynomial &P, ArrayRef<Polynomial> Values) {
   return Result;
 }
 
-void weft::undoScalarPromotion(Region &R) {
+void weft::undoScalarPromotion(Region &R, bool PacksWindows) {
   for (Container &Data : R.Containers) {
     std::vector<Memlet *> Uses = R.memletsOf(Data);
-    if (!Data.isTemporary() || Uses.empty() || !canLiveInOutput(R, Data, Uses))
+    if (!Data.isTemporary() || Uses.empty() ||
+        !canLiveInOutput(R, Data, Uses, PacksWindows))
       continue;
     const Memlet &Output = Uses.back()->Owner->write();
     for (Memlet *M : Uses) {

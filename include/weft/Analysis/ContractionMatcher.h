@@ -17,6 +17,11 @@ namespace weft {
 std::optional<Contraction> matchContraction(const Tasklet &T, unsigned Free,
                                             const CostModel &Costs);
 
+/// Sizes the tiles and blocks of \p C for its operands. Fails if the machine's
+/// registers cannot hold a tile.
+bool chooseBlockSizes(const Tasklet &T, Contraction &C,
+                      const MachineModel &Machine);
+
 } // namespace weft
 
 #endif // WEFT_ANALYSIS_CONTRACTIONMATCHER_H

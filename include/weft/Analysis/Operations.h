@@ -21,6 +21,9 @@ bool hasVectorForm(const Expr &E);
 /// Whether \p E may be evaluated on values that the program never gives it.
 bool isSpeculatable(const Expr &E);
 
+/// Whether \p E, if there is one, reads no memory and is speculatable.
+bool dependsOnCountersAlone(const Expr *E);
+
 /// The size of the widest value that \p T moves or computes in floating point.
 unsigned widestElement(const Tasklet &T);
 

@@ -20,7 +20,10 @@
 namespace weft {
 
 // These change the dataflow, so they come before dependences are used.
-void undoScalarPromotion(Region &R);
+/// With \p MayGuardReads, a read may get a condition of its own.
+void inlineConditions(Region &R, bool MayGuardReads);
+/// With \p PacksWindows, also for the masked sums of convolutions.
+void undoScalarPromotion(Region &R, bool PacksWindows = false);
 /// Returns whether any were fused.
 bool fuseNests(Region &R);
 void undoBlocking(Region &R);
@@ -55,6 +58,9 @@ public:
   llvm::Error vectorize(Scope &S, unsigned Lanes, unsigned Registers);
   /// Replaces the loops \p S, around one tasklet, by the library node \p C.
   void contract(Slot &S, const Contraction &C);
+  /// Moves \p Neighbour, which is next to the library node \p Product in the
+  /// sequence \p S, into that node.
+  llvm::Error fuseIntoProduct(Scope &S, unsigned Product, unsigned Neighbour);
   llvm::Error parallelize(Scope &S);
   /// Lets the threads run their shares of the loop \p S one after another.
   llvm::Error takeTurns(Scope &S);
