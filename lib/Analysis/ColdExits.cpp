@@ -7,6 +7,7 @@
 #include "weft/Analysis/ColdExits.h"
 
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -62,8 +63,14 @@ void weft::markColdExits(Function &F, const LoopInfo &LI,
     bool HasAny = false;
     for (const Loop *L : Nest->getLoopsInPreorder())
       HasAny |= markOwnExits(*L, LI);
-    if (HasAny)
-      formLCSSARecursively(*Nest, DT, &LI, nullptr);
+    if (!HasAny)
+      continue;
+    formLCSSARecursively(*Nest, DT, &LI, nullptr);
+    // At an ordinary exit, a phi would hide a step of the counter around.
+    for (const Loop *L : Nest->getLoopsInPreorder())
+      if (exitTestOf(*L) && isa<BranchInst>(exitTestOf(*L)->getTerminator()) &&
+          exitOf(*L)->getSinglePredecessor())
+        FoldSingleEntryPHINodes(exitOf(*L));
   }
 }
 

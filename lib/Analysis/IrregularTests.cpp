@@ -27,8 +27,9 @@ using namespace weft;
 /// What testing one address takes, and the share of the loop that a dry run
 /// may.
 static constexpr double TestInstructions = 8, MaxDryShare = 0.35;
-/// In a lighter body, a log of the outputs costs what a second thread gains.
-static constexpr double FewestLoggedInstructions = 24;
+/// What noting the range of one read takes, and the share of a loop that such
+/// notes may if a single thread makes them too.
+static constexpr double RangeInstructions = 6, MaxRangeShare = 0.05;
 /// What LLVM's vectors save in an inner loop that walks along an array.
 static constexpr double VectorGain = 4;
 /// One byte says which of them an iteration has written.
@@ -340,7 +341,7 @@ static Error planDryRun(OpaqueDraft &D, bool SteersByStaleValues) {
     if (!D.Body.isTested(A))
       continue;
     const BasicBlock &Where =
-        A.LinearIn ? *A.LinearIn->getExitBlock() : *A.Access->getParent();
+        A.LinearIn ? *exitOf(*A.LinearIn) : *A.Access->getParent();
     Cost += TestInstructions * D.frequencyOf(Where);
     bool IsWrite =
         isa<StoreInst>(A.Access) && D.Body.Families[A.Family].mustAscend();
@@ -456,12 +457,20 @@ static const Instruction *findOrderedUpdate(const OpaqueDraft &D) {
   return nullptr;
 }
 
-static void planParts(OpaqueDraft &D, const Slice &Steering) {
+static Error planParts(OpaqueDraft &D, const Slice &Steering) {
   OpaqueBody &Body = D.Body;
   Body.Test = OpaqueBody::Testing::InParts;
   if (none_of(Steering,
               [&](const Instruction *I) { return readsOutput(D, *I); }))
     findLinearLoops(D, Steering, /*IsUndone=*/true);
+  double Notes = 0;
+  for (const IrregularAccess &A : Body.Irregulars)
+    if (const AccessFamily &Own = Body.Families[A.Family];
+        Own.IsTracked && !Own.Folds && !A.LinearIn)
+      Notes += RangeInstructions * D.frequencyOf(*A.Access->getParent());
+  if (Body.reordersSums() && Notes > MaxRangeShare * Body.Instructions)
+    return refuse(Reason::CostlyOverlapTest);
+
   double Updates = 0;
   bool IsVectorised = false;
   for (const IrregularAccess &A : Body.Irregulars)
@@ -474,6 +483,7 @@ static void planParts(OpaqueDraft &D, const Slice &Steering) {
   if (Updates > 0)
     Body.InstructionsPerUpdate =
         Body.Instructions / Updates / (IsVectorised ? VectorGain : 1);
+  return Error::success();
 }
 
 Error weft::planTests(OpaqueDraft &Draft) {
@@ -499,10 +509,8 @@ Error weft::planTests(OpaqueDraft &Draft) {
       Body.Families.size() + Draft.R.Containers.size() <= WeftMaxSpans &&
       !onlyRepeats(Draft) && findFolds(Draft) && !maySteerByUpdates(Draft)) {
     Ordered = findOrderedUpdate(Draft);
-    if (!Ordered) {
-      planParts(Draft, Steering);
-      return Error::success();
-    }
+    if (!Ordered)
+      return planParts(Draft, Steering);
   }
   auto RefuseOrdered = [&] {
     return refuse(Reason::OrderedScatter, Ordered, describeArrayOf(*Ordered));
@@ -526,8 +534,6 @@ Error weft::planTests(OpaqueDraft &Draft) {
     consumeError(std::move(E));
     return RefuseOrdered();
   }
-  if (!Body.Exits.empty() && Body.Instructions < FewestLoggedInstructions)
-    return refuse(Reason::EarlyExit, Body.Exits.front());
   Body.Test = OpaqueBody::Testing::InLoop;
   return Error::success();
 }

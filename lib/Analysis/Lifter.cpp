@@ -184,7 +184,8 @@ Expected<std::unique_ptr<Region>> weft::liftNest(Loop &Nest,
       return Opaque;
     // Loaded bounds and gathers are no obstacle in themselves.
     if (Refusal Second = takeRefusal(Opaque.takeError());
-        is_contained({Reason::OrderedSum, Reason::OrderedScatter},
+        is_contained({Reason::OrderedSum, Reason::OrderedScatter,
+                      Reason::CostlyOverlapTest},
                      Second.Why) ||
         (Why.Why != Reason::EarlyExit && Why.Why != Reason::ConditionalRow &&
          is_contained(

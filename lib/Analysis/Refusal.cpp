@@ -112,6 +112,11 @@ static Wording wordingOf(Reason Why) {
             "the floating-point sums scattered into % must add their terms in "
             "order",
             "--weft-reassociate or -ffast-math lets them run on threads"};
+  case Reason::CostlyOverlapTest:
+    return {"CostlyOverlapTest",
+            "testing that its indirect reads miss its output would cost too "
+            "much",
+            "declare the output restrict"};
   case Reason::NoGain:
     return {"NoGain", "no schedule is expected to beat LLVM's own code", ""};
   case Reason::DeviceMath:

@@ -180,7 +180,7 @@ void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
     E.tagAccess(Copy.of(*M->Origin), M->Data);
   for (const IrregularAccess &A : Body.Irregulars) {
     E.tagUnwritten(Copy.of(*A.Access));
-    if (A.StreamsIn && !Body.Families[A.Family].Folds)
+    if (A.StreamsIn && !Parts)
       Copy.prefetchAhead(A, Count);
   }
   if (Parts || Body.Test == OpaqueBody::Testing::InLoop)

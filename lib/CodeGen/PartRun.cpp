@@ -13,6 +13,9 @@
 
 #include "weft/Runtime/PartsAbi.h"
 
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
 using namespace llvm;
 using namespace weft;
 
@@ -258,6 +261,28 @@ Task PartRun::emitSample() {
   });
 }
 
+/// LLVM unrolls no loop that holds a call, however rarely that is made.
+static void unrollLightLoops(Emitter &E) {
+  constexpr unsigned Copies = 4, MostInstructions = 128;
+  // The analyses need each block to end.
+  Instruction *End = E.B.CreateUnreachable();
+  DominatorTree DT(E.function());
+  LoopInfo Loops(DT);
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    size_t Size = 0;
+    bool Widens = false;
+    for (const BasicBlock *BB : L->blocks())
+      for (const Instruction &I : *BB) {
+        ++Size;
+        Widens |=
+            isa<CallInst>(I) && cast<CallInst>(I).hasFnAttr(Attribute::Cold);
+      }
+    if (L->isInnermost() && Widens && Size <= MostInstructions && E.R.MayUnroll)
+      addStringMetadataToLoop(L, "llvm.loop.unroll.count", Copies);
+  }
+  End->eraseFromParent();
+}
+
 Task PartRun::emitRun() {
   return emitTask(E, 4, [&](ArrayRef<Value *> Arguments) {
     openWindows(Arguments[3]);
@@ -282,6 +307,7 @@ Task PartRun::emitRun() {
                       E.min(E.add(Begin, IterationsPerLook), Arguments[1]));
             });
           });
+    unrollLightLoops(E);
     handInTotals();
     for (auto [Family, W] : zip_equal(Body.Families, Windows))
       if (!Family.Folds)

@@ -18,6 +18,7 @@
 #include <utility>
 
 static constexpr int64_t MostParts = 64, PartsPerWorker = 4, ForcedParts = 5;
+static constexpr int64_t UsualWorkers = 8;
 /// A sample takes one iteration in so many, and needs a loop of some length.
 static constexpr int64_t SampledOneIn = 128, FewestIterations = 16;
 /// A window grows by at least this much.
@@ -26,8 +27,10 @@ static constexpr int64_t LeastSpareBytes = 16 << 10, MostSpareBytes = 16 << 20;
 static constexpr double MostBytes = 1 << 30;
 /// What filling and joining a copy take.
 static constexpr double CyclesPerByte = 0.125, CyclesPerWindow = 300;
-/// Their share of the loop: if one thread pays it too, or only several do.
-static constexpr double UnnoticedShare = 0.04, AffordableShare = 0.4;
+/// Their share of the loop: for parts that few machines need, for those that a
+/// single thread runs too, and for those that each bring a thread.
+static constexpr double UnnoticedShare = 0.005, TolerableShare = 0.03,
+                        AffordableShare = 0.4;
 /// A block of the array stays in the first cache while all copies are joined.
 static constexpr int64_t JoinedAtOnce = 8 << 10;
 
@@ -150,10 +153,13 @@ bool Parts::chooseCount() {
     return false;
   for (Count = IsFixed ? MostParts
                        : Workers * (has(WeftUneven) ? PartsPerWorker : 1);
-       Count > 1; Count /= 2)
-    if (overhead() <= Cycles * (IsFixed || Count > Workers ? UnnoticedShare
-                                                           : AffordableShare))
+       Count > 1; Count /= 2) {
+    double Share = Count > (IsFixed ? UsualWorkers : Workers) ? UnnoticedShare
+                   : IsFixed                                  ? TolerableShare
+                                                              : AffordableShare;
+    if (overhead() <= Cycles * Share)
       return true;
+  }
   return !Loop.Sample;
 }
 

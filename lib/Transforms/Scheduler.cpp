@@ -262,6 +262,16 @@ static bool mayRunInPlace(const Region &R) {
   });
 }
 
+/// Whether a log of the old outputs costs what a second thread gains.
+static bool isTooLightToLog(const Tasklet &T) {
+  constexpr double FewestInstructions = 30;
+  return T.Opaque &&
+         (T.Opaque->Test == OpaqueBody::Testing::InLoop ||
+          T.Opaque->Test == OpaqueBody::Testing::InParts) &&
+         T.Opaque->Instructions < FewestInstructions &&
+         any_of(T.Memlets, std::mem_fn(&Memlet::IsWrite));
+}
+
 static Error chooseSteps(Region &R, const MachineModel &Machine,
                          SchedulerOptions Opts) {
   if (!R.MayUnroll) {
@@ -314,6 +324,11 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
       Opts.Allowed.contains(Step::Parallelize) && sendSumsRound(S, Costs);
   if (!Gains && !TakesTurns)
     return explainNoGain(S);
+  if (const Tasklet &T = *R.Tasklets.front();
+      isTooLightToLog(T) && !Opts.Stress)
+    return T.Opaque->Exits.empty()
+               ? refuse(Reason::CostlyOverlapTest)
+               : refuse(Reason::EarlyExit, T.Opaque->Exits.front());
   recordCosts(*R.Root, {}, nullptr, Costs);
   if (Error E = verifyRegion(R))
     return E;

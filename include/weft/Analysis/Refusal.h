@@ -48,6 +48,7 @@ enum class Reason : uint8_t {
   Recurrence,
   OrderedSum,
   OrderedScatter,
+  CostlyOverlapTest,
   NoGain,
   DeviceMath,
   NotOnDevice,

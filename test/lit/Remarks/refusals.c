@@ -99,6 +99,13 @@ void orderedScatter(int n, double *a, const int *to) {
     a[to[i]] += 1;
 }
 
+// NAME: Name: CostlyOverlapTest
+// CHECK: .c:[[@LINE+2]]:3: remark: {{.*}}: testing that its indirect reads miss its output would cost too much; declare the output restrict
+void lightGather(int n, double *a, const double *b, const int *from) {
+  for (int i = 0; i < n; i++)
+    a[i] = b[from[i]];
+}
+
 // The scatter is to blame, and not the bounds that are loaded.
 // NAME: Name: NonAffineWrite
 // CHECK: .c:[[@LINE+2]]:3: remark: {{.*}}: the address written in 'a' is not an affine

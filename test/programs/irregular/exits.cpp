@@ -17,7 +17,7 @@
 KERNEL void product(int n, const int *start, const int *column,
                     const std::vector<double> &x, double *y) {
   for (int i = 0; i < n; i++) {
-    assert(i < n && start[i] <= start[i + 1]);
+    assert(i < n && start[i] >= 0);
     for (int k = start[i]; k < start[i + 1]; k++)
       y[i] += x.at(column[k]) / (k + 1);
   }

@@ -46,10 +46,10 @@ KERNEL void transposed(int n, const int *start, const int *column,
 }
 
 // It has another output, which must be put back after a collision.
-KERNEL void springs(int n, const int *ends, const double *x, double *stretch,
-                    double *force) {
+KERNEL void springs(int n, const int *ends, const unsigned long *x,
+                    double *stretch, unsigned long *force) {
   for (int e = 0; e < n; e++) {
-    double pull = x[ends[2 * e]] - x[ends[2 * e + 1]];
+    long pull = x[ends[2 * e]] - x[ends[2 * e + 1]];
     stretch[e] += pull;
     force[ends[2 * e]] -= pull;
     force[ends[2 * e + 1]] += pull;
@@ -67,7 +67,7 @@ KERNEL void centroids(int n, int width, const int *label, const double *x,
 
 // One total runs through the inner loop, and one array is all accumulators.
 KERNEL long totals(int n, const int *start, const int *column, const double *x,
-                   double *moments) {
+                   double *restrict moments) {
   long odd = 7;
   for (int i = 0; i < n; i++)
     for (int k = start[i]; k < start[i + 1]; k++) {
@@ -98,6 +98,10 @@ SUPPORT double *wholes(int count) {
   for (int i = 0; i < count; i++)
     data[i] = trunc(data[i]);
   return data;
+}
+
+SUPPORT unsigned long *words(int count) {
+  return (unsigned long *)ints(2 * count, 9);
 }
 
 SUPPORT double *filled(int count, double value) {
@@ -146,6 +150,7 @@ SUPPORT void countOwnKeys(int n) {
 
 SUPPORT void check(int n) {
   double *x;
+  unsigned long *both;
   int entries = 20 * (n + 1);
   RUN(count(n, ints(n, 50), ints(50, 100)));
   RUN(countAroundHole(n));
@@ -160,7 +165,7 @@ SUPPORT void check(int n) {
   RUN(x = wholes(entries + 90 + n),
       transposed(n, starts(n), ints(entries, 90), x, x + entries + 90,
                  x + entries));
-  RUN(springs(n, ints(2 * n, 70), wholes(70), wholes(n), wholes(70)));
+  RUN(springs(n, ints(2 * n, 70), words(70), wholes(n), words(70)));
   RUN(centroids(n, 11, ints(n, 5), wholes(11 * n), wholes(55),
                 allocate(5 * sizeof(long), 0)));
   RUN(centroids(n, 0, ints(n, 5), NULL, NULL, allocate(5 * sizeof(long), 0)));
@@ -173,7 +178,7 @@ SUPPORT void check(int n) {
   RUN(countOwnKeys(n));
   RUN(x = wholes(entries), transposed(n, starts(n), ints(entries, 3), x,
                                       wholes(n), x + 10 * n / 2));
-  RUN(x = wholes(70), springs(n, ints(2 * n, 70), x, wholes(n), x));
+  RUN(both = words(70), springs(n, ints(2 * n, 70), both, wholes(n), both));
   RUN(x = wholes(11 * n), centroids(n, 11, ints(n, 5), x, x + 11,
                                     allocate(5 * sizeof(long), 0)));
   // An outlier that the sample misses, and for which there is no room.

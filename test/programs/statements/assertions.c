@@ -1,10 +1,10 @@
 // Exits that report an error. The guard rules them out, and where one would be
 // taken the original loops run, so that the same elements are written by then.
 //
-// Six kernels at two sizes. Of the failing calls, all but the last, whose exit
-// depends on the data, get as far as the guard.
+// Six kernels at two sizes. The last failing call's exit depends on the data, and
+// is found as the loop runs.
 // WEFT-EXPECT: region_runs == 12 if stress
-// WEFT-EXPECT: guard_failures == 8 if stress
+// WEFT-EXPECT: guard_failures == 9 if stress
 // WEFT-EXPECT: region_runs >= 3 if threads
 
 #include "../Inputs/cases.h"
