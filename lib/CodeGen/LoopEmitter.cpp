@@ -51,7 +51,7 @@ LoopEmitter::LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
   }
   Value *Most = nullptr;
   E.R.Root->forEach([&](const Scope &Node) {
-    if (Node.K != Scope::Library)
+    if (!Plan.Contractions.count(&Node) && !Plan.Convolutions.count(&Node))
       return;
     const Contraction &C = Node.Product;
     Value *Bytes = C.Windows ? E.constant(WindowPacker::scratchBytes(C, false) +
