@@ -125,11 +125,12 @@ void PartRun::cover(BodyCopy &Copy, unsigned Family, ByteRange Range,
       E.B.CreateRet(E.call("weft_rt_widen", E.B.getInt64Ty(),
                            {Windows[Family].Record, Range.Begin, Range.End}));
     });
-    // The loop around keeps its registers, and what it has loaded.
+    // The loop around keeps its integer registers, and what it has loaded. With
+    // preserve_all, x86 would lose the upper halves of its vectors.
     if (const Triple &Target = E.module().getTargetTriple();
         Target.isX86() || Target.isAArch64()) {
-      Fits->setCallingConv(CallingConv::PreserveAll);
-      Fits->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
+      Fits->setCallingConv(CallingConv::PreserveMost);
+      Fits->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
     }
     Fits->addFnAttr(Attribute::Cold);
     Fits->addFnAttr(Attribute::WillReturn);

@@ -149,6 +149,15 @@ class IrregularRows(Kernel):
             f"{self.leaf(self.element)} > {self.pick(['0.9f', '2', '4e9f'])}"])
         self.emit(f"if ({condition}) longjmp(escape{self.seed}, 1);")
 
+    def checked_sum(self, row: Index) -> None:
+        total = self.declare("0")
+        with self.entries(row) as k:
+            self.check(k)
+            self.assign(total, self.term(k), "+")
+        if self.chance(0.5):
+            self.check(row)
+        self.write(row, self.convert(total, self.element))
+
     def histogram(self, row: Index) -> None:
         bins = self.own_array(self.pick(INTEGERS * 2 + FLOATS))
         forms = ["{b} = MAX({b}, {v});", "{b} = {v} <= {b} ? {v} : {b};",
@@ -228,7 +237,8 @@ class IrregularRows(Kernel):
                                    self.segment, self.scratch, self.scratch,
                                    self.scatter, self.carry, self.histogram,
                                    self.histogram, self.histogram, self.total,
-                                   self.stages, self.stages])
+                                   self.stages, self.stages, self.checked_sum,
+                                   self.checked_sum])
                 if self.chance(0.15):
                     self.check(row)
                 if self.odd(0.1):

@@ -1,10 +1,10 @@
 // Histograms and scatters whose order is free. Floating-point terms are small
 // integers, so that every order gives the same bits.
 //
-// Twelve harmless calls and five hazardous ones, at each of two sizes.
+// Thirteen harmless calls and five hazardous ones, at each of two sizes.
 // WEFT-OPTIONS: --weft-reassociate
 // WEFT-STRESS: 0
-// WEFT-EXPECT: region_runs == 24 if stress
+// WEFT-EXPECT: region_runs == 26 if stress
 // WEFT-EXPECT: guard_failures == 10 if stress
 // WEFT-EXPECT: parallel_runs >= 8
 
@@ -77,6 +77,15 @@ KERNEL long totals(int n, const int *start, const int *column, const double *x,
       moments[1] += x[column[k]] * x[column[k]];
     }
   return odd;
+}
+
+// The inner loop's vector constants are live while a window is widened.
+KERNEL void rowTotals(int n, const int *key, const int *start, const double *x,
+                      long *h) {
+  for (int i = 0; i < n; i += 4)
+    for (int row = i; row < MIN(i + 4, n); row++)
+      for (int k = start[row]; k < start[row + 1]; k++)
+        h[key[row]] += (int)(x[k] * 64 + 0.5);
 }
 
 // These see the counts so far, or mix operations, and so are left alone.
@@ -172,6 +181,8 @@ SUPPORT void check(int n) {
   RUN(printf("%ld ", totals(n, starts(n), ints(entries, 90), wholes(90),
                             wholes(2))));
   RUN(transposed(n, ints(n + 1, 1), NULL, NULL, NULL, NULL));
+  RUN(rowTotals(n, ints(n, 50), starts(n), doubles(entries),
+                allocate(50 * sizeof(long), 0)));
   RUN(ranks(n, ints(n, 50), ints(50, 100), ints(n, 1)));
   RUN(mixed(n, ints(n, 50), (unsigned *)ints(50, 100)));
 
