@@ -45,6 +45,9 @@ public:
   /// linear, after its loop.
   void withRangeOf(const IrregularAccess &A,
                    llvm::function_ref<void(ByteRange)> Emit);
+  /// The same, after \p L, in which \p A is linear.
+  void afterLoop(const IrregularAccess &A, const llvm::Loop &L,
+                 llvm::function_ref<void(ByteRange)> Emit);
   /// Prefetches what later rows will read through the stream \p A, if \p Rows
   /// like this one would not fit the caches.
   void prefetchAhead(const IrregularAccess &A, llvm::Value *Rows);
@@ -55,8 +58,6 @@ public:
   void failAtExits(llvm::Value *Flag);
 
 private:
-  void afterLoop(const IrregularAccess &A, const llvm::Loop &L,
-                 llvm::function_ref<void(ByteRange)> Emit);
   llvm::BasicBlock *failure(llvm::Value *Flag);
   llvm::Value *recomputeAtStart(llvm::Value *V, const llvm::Loop &L);
 

@@ -56,6 +56,8 @@ void OpaqueEmitter::reserve(Value *Holds, bool IgnoreThresholds) {
     Copies[S.Data] = Memory.reserve(
         E.add(E.subtract(Own.End, Own.Begin), LineBytes), /*IsPerWorker=*/true);
   }
+  if (RowPairs::appliesTo(E.R, *T))
+    Pairs.emplace(E, *T, Span{First, E.add(First, Count)});
   if (!Body.Deferred.empty())
     Steps.emplace(E, *T, Memory, Count);
   if (Body.Test == OpaqueBody::Testing::DryRun)
@@ -187,6 +189,8 @@ void OpaqueEmitter::emitIteration(Value *Iterator, Value *Worker,
     addTests(Copy);
   if (Parts)
     Parts->divert(Copy);
+  if (Pairs)
+    Pairs->resume(Copy);
 
   for (auto [N, Out, Old] : enumerate(Outputs, OldValues))
     for (const Memlet *M : T->Memlets) {
@@ -248,6 +252,13 @@ void OpaqueEmitter::emit(Value *Iterator, Value *Worker) {
       emitPrepared(Iterator, Worker, nullptr, {});
     return nullptr;
   };
+  if (Pairs)
+    Pairs->runAhead(Iterator,
+                    Hit ? E.B.CreateNot(isSet(E, Hit)) : E.B.getTrue(),
+                    [&](BodyCopy &Copy) {
+                      if (T->Opaque->Test == OpaqueBody::Testing::InLoop)
+                        addTests(Copy);
+                    });
   if (Steps)
     Steps->beginRow(E.subtract(Iterator, First));
   if (T->SetsErrno)

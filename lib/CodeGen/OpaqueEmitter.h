@@ -11,6 +11,7 @@
 #include "Errno.h"
 #include "PartRun.h"
 #include "ReplayLog.h"
+#include "RowPairs.h"
 #include "ScratchTrace.h"
 
 namespace weft {
@@ -28,6 +29,8 @@ public:
   /// is null if there are no threads.
   void run(llvm::Value *Workers, llvm::function_ref<void()> Schedule);
   void emit(llvm::Value *Iterator, llvm::Value *Worker);
+  /// The iterations that one worker must run together.
+  unsigned grain() const { return Pairs ? 2 : 1; }
   /// Comes after the loop. Runs the deferred steps or, if a test has failed,
   /// puts back the old outputs. Returns whether one has.
   llvm::Value *end();
@@ -65,6 +68,7 @@ private:
   std::optional<PartRun> Parts;
   std::optional<DryRun> Rehearsal;
   std::optional<ReplayLog> Steps;
+  std::optional<RowPairs> Pairs;
   std::vector<Output> Outputs;
   /// For each iteration, a bit for each output that it has written.
   Workspace::Part WrittenLog;

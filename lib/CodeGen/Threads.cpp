@@ -152,6 +152,6 @@ void LoopEmitter::launchLoop(const AstLoop &L, Span Range, const Position &P) {
   }
   E.call("weft_rt_parallel_for", E.B.getVoidTy(),
          {Body.Entry, Body.Context, E.multiply(Trips, Units),
-          E.constant(S.Place.grain()), Cycles, ForMap,
+          E.constant(S.Place.grain() * Opaque->grain()), Cycles, ForMap,
           E.constant(flagsOf(S, L))});
 }

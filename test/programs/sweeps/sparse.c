@@ -1,10 +1,10 @@
 // Sparse products, whose rows are opaque tasklets. A gather from the output is
 // found as it happens, and undone.
 //
-// Six harmless calls, four of them large, and two that gather from the
+// Eight harmless calls, and three that gather from the
 // output.
-// WEFT-EXPECT: region_runs == 6 if stress
-// WEFT-EXPECT: guard_failures == 2 if stress
+// WEFT-EXPECT: region_runs == 8 if stress
+// WEFT-EXPECT: guard_failures == 3 if stress
 // WEFT-EXPECT: region_runs >= 3 if threads
 // WEFT-EXPECT: parallel_runs >= 3
 // WEFT-STRESS: 0 1
@@ -50,14 +50,16 @@ KERNEL void transposed(const Matrix *a, const double *x, double *y) {
       y[a->column[k]] += a->value[k] * x[i];
 }
 
-/// Rows have up to eight entries, and some have none.
-SUPPORT Matrix sparse(int rows) {
-  int *start = ints(rows + 1, 9);
+/// Rows are shorter than \p limit, and some are empty.
+SUPPORT Matrix withRowsBelow(int limit, int rows) {
+  int *start = ints(rows + 1, limit);
   start[0] = 0;
   for (int i = 0; i < rows; i++)
     start[i + 1] += start[i];
   return (Matrix){rows, start, ints(start[rows], rows), doubles(start[rows])};
 }
+
+SUPPORT Matrix sparse(int rows) { return withRowsBelow(9, rows); }
 
 int main(void) {
   int n = 50000;
@@ -83,5 +85,17 @@ int main(void) {
   a = sparse(n);
   both = doubles(2 * n);
   a.column[a.start[n] - 1] = n;
+  RUN(accumulate(&a, both, both + n));
+
+  // Long rows run in pairs, and an odd one is left over.
+  n = 1501;
+  a = withRowsBelow(130, n);
+  RUN(product(n, a.start, a.column, a.value, doubles(n), doubles(n)));
+  a = withRowsBelow(130, n);
+  RUN(accumulate(&a, doubles(n), doubles(n)));
+  a = withRowsBelow(400, n);
+  both = doubles(2 * n);
+  for (int i = 100; i < n; i += 100)
+    a.column[a.start[i]] = n + i - 50;
   RUN(accumulate(&a, both, both + n));
 }
