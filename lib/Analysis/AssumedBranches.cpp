@@ -33,7 +33,7 @@ void ControlFlow::exclude(const BasicBlock &BB, const isl::set &Iterations) {
 /// A bound on a flat subscript is beyond isl, and is tested on intervals.
 bool ControlFlow::assumeBound(BasicBlock &BB, ICmpInst &Compare, bool Outcome) {
   std::optional<Polynomial> Slack = Values.slack(Compare, Outcome, &BB);
-  if (!Slack)
+  if (!Slack || Sources.lookup(FA.LI.getLoopFor(&BB)).size() > 1)
     return false;
   Values.assumeNonNegative(*Slack, &BB);
 
@@ -46,8 +46,8 @@ bool ControlFlow::assumeBound(BasicBlock &BB, ICmpInst &Compare, bool Outcome) {
     Symbol Iterator{Symbol::Iterator, --Dim};
     const Polynomial &Done = Values.doneIn(*L);
     First = First.intersect(R.toAffine(Done, Depth).eq_set(Zero));
-    Slack = Slack->substitute(Iterator, Polynomial(Iterator) -
-                                            Done * Sources[L]->Direction);
+    Slack = Slack->substitute(
+        Iterator, Polynomial(Iterator) - Done * Sources[L].front()->Direction);
   }
   if (!Slack->varies())
     exclude(BB, First.intersect(R.toAffine(*Slack, Depth).lt_set(Zero)));

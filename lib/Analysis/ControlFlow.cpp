@@ -46,8 +46,8 @@ std::vector<const SourceLoop *>
 ControlFlow::loopsAround(const BasicBlock *BB) const {
   std::vector<const SourceLoop *> Loops;
   for (const Loop *L = FA.LI.getLoopFor(BB); L; L = L->getParentLoop())
-    if (const SourceLoop *Source = Sources.lookup(L))
-      Loops.insert(Loops.begin(), Source);
+    if (auto It = Sources.find(L); It != Sources.end())
+      Loops.insert(Loops.begin(), It->second.begin(), It->second.end());
   return Loops;
 }
 
@@ -101,17 +101,22 @@ Error ControlFlow::analyzeLoop(Loop &L) {
   Current = &L;
   if (Error E = screenShape(L, FA.DT))
     return E;
+  std::vector<Polynomial> Extents;
+  if (Flat)
+    Extents =
+        Flat->extentsOf(L, [&](Value *V) { return R.parameter(Fixed.get(V)); });
   SourceLoop &Source = R.Loops.emplace_back();
-  Sources[&L] = &Source;
-  Polynomial Done = Values.addLoop(L, Source);
+  Sources[&L] = {&Source};
+  Polynomial Done = Values.addLoop(L, Source, Extents);
 
   // Until the exit test is reached, the loop is taken to run forever.
   const BasicBlock *Entry = L.getLoopPreheader();
   unsigned Depth = Values.depthOf(L.getHeader());
-  isl::set Started = R.toAffine(Done, Depth).ge_set(R.toAffine(0, Depth));
-  Facts[L.getHeader()] = {
-      withRank(Facts[Entry].Domain, Depth).intersect(Started).coalesce(),
-      Facts[Entry].IsMasked, Entry};
+  isl::set Started = withRank(Facts[Entry].Domain, Depth);
+  if (Extents.empty())
+    Started =
+        Started.intersect(R.toAffine(Done, Depth).ge_set(R.toAffine(0, Depth)));
+  Facts[L.getHeader()] = {Started.coalesce(), Facts[Entry].IsMasked, Entry};
 
   size_t FirstBlock = Order.size();
   LoopBlocksRPO Blocks(&L);
@@ -136,7 +141,8 @@ Error ControlFlow::analyzeLoop(Loop &L) {
     if (Error E = analyzeBlock(*BB))
       return E;
     if (BB == Test) {
-      if (Error E = boundLoop(L, Done, FirstBlock))
+      if (Error E = Extents.empty() ? boundLoop(L, Done, FirstBlock)
+                                    : boundFlatLoop(L, Done, Extents))
         return E;
       continue;
     }
@@ -228,6 +234,40 @@ void ControlFlow::branchFrom(BasicBlock &BB) {
   Edges[{&BB, Branch->getSuccessor(0)}] = Taken;
 }
 
+/// The loop is outermost, and runs over a box. Its header's last test is not in
+/// that box, so the header must do nothing else.
+Error ControlFlow::boundFlatLoop(Loop &L, const Polynomial &Done,
+                                 ArrayRef<Polynomial> Extents) {
+  BasicBlock *Header = L.getHeader(), *Entry = L.getLoopPreheader();
+  unsigned Rank = Extents.size();
+  Polynomial Trips = 1;
+  isl::set &Box = Facts[Header].Domain;
+  for (auto [Dim, Extent] : enumerate(Extents)) {
+    isl::pw_aff Iterator = R.toAffine(Polynomial::iterator(Dim), Rank);
+    Box = Box.intersect(Iterator.ge_set(R.toAffine(0, Rank)))
+              .intersect(Iterator.lt_set(R.toAffine(Extent, Rank)));
+    if (Dim > 0)
+      Sources[&L].push_back(&R.Loops.emplace_back());
+    Sources[&L].back()->MaxTrips = Extent.asConstant();
+    Values.assumeNonNegative(Extent, Entry);
+    Trips = Trips * Extent;
+  }
+
+  auto *Branch = cast<BranchInst>(exitTestOf(L)->getTerminator());
+  auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
+  if (Branch->getParent() != Header || !L.contains(Branch->getSuccessor(0)) ||
+      !Compare || !Compare->isStrictPredicate() ||
+      Values.slack(*Compare, true, Header) != Trips - Done - 1 ||
+      !all_of(*Header, [&](Instruction &I) {
+        return isa<PHINode>(I) || &I == Branch || Fixed.get(&I) ||
+               (!I.mayReadOrWriteMemory() && !I.isUsedOutsideOfBlock(Header));
+      }))
+    return refuse(Reason::UnknownTripCount, Branch);
+  Facts[Branch->getSuccessor(0)] = {Box, Facts[Entry].IsMasked, Header};
+  Facts[exitOf(L)] = {Facts[Entry].Domain, Facts[Entry].IsMasked, Entry};
+  return Error::success();
+}
+
 Error ControlFlow::boundLoop(Loop &L, const Polynomial &Done,
                              size_t FirstBlock) {
   BasicBlock *Test = exitTestOf(L);
@@ -254,7 +294,7 @@ Error ControlFlow::boundLoop(Loop &L, const Polynomial &Done,
   }
 
   // An iteration runs unless an earlier one has left the loop.
-  SourceLoop &Source = *Sources[&L];
+  SourceLoop &Source = *Sources[&L].front();
   int Dim = int(Depth) - 1;
   isl::map Later = withEqualPrefix(
       isl::map::universe(

@@ -7,6 +7,7 @@
 #ifndef WEFT_LIB_ANALYSIS_CONTROLFLOW_H
 #define WEFT_LIB_ANALYSIS_CONTROLFLOW_H
 
+#include "FlatLoops.h"
 #include "Indices.h"
 
 namespace weft {
@@ -53,6 +54,8 @@ public:
   /// In an opaque body, the cold exits that are left to be tested as it runs.
   std::vector<llvm::BranchInst *> DataExits;
 
+  /// If set, the loops that get an iterator for each of several dimensions.
+  const FlatLoops *Flat = nullptr;
   Invariants Fixed;
   Indices Values;
 
@@ -62,6 +65,8 @@ private:
   llvm::Error analyzeBlock(llvm::BasicBlock &BB);
   llvm::Error boundLoop(llvm::Loop &L, const Polynomial &Done,
                         size_t FirstBlock);
+  llvm::Error boundFlatLoop(llvm::Loop &L, const Polynomial &Done,
+                            llvm::ArrayRef<Polynomial> Extents);
   void branchFrom(llvm::BasicBlock &BB);
   /// Returns whether the guard decides the branch that ends \p BB.
   llvm::Expected<bool> assumeBranch(llvm::BasicBlock &BB);
@@ -80,7 +85,8 @@ private:
   std::map<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>,
            BlockFacts>
       Edges;
-  llvm::DenseMap<const llvm::Loop *, SourceLoop *> Sources;
+  llvm::DenseMap<const llvm::Loop *, llvm::SmallVector<SourceLoop *, 1>>
+      Sources;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Skipped;
   /// The part of Excluded that is about branches.
   std::vector<BlockIterations> Surprises;

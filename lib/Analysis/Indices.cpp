@@ -24,7 +24,8 @@ static constexpr unsigned MaxPieces = 8;
 unsigned Indices::depthOf(const BasicBlock *BB) const {
   unsigned Depth = 0;
   for (const Loop *L = LI.getLoopFor(BB); L; L = L->getParentLoop())
-    Depth += Loops.count(L);
+    if (auto It = Loops.find(L); It != Loops.end())
+      Depth += It->second.Iterators;
   return Depth;
 }
 
@@ -414,7 +415,8 @@ static bool onlyCountsTrips(const PHINode &Phi) {
   });
 }
 
-Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
+Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source,
+                            ArrayRef<Polynomial> Extents) {
   struct Induction {
     PHINode *Phi;
     Index Start, Step;
@@ -448,7 +450,12 @@ Polynomial Indices::addLoop(const Loop &L, SourceLoop &Source) {
       Counter = &X;
   }
   Polynomial Done = Polynomial::iterator(depthOf(Entry));
-  if (Counter) {
+  if (!Extents.empty()) {
+    for (auto [N, Extent] : enumerate(Extents.drop_front()))
+      Done = Done * Extent + Polynomial::iterator(depthOf(Entry) + N + 1);
+    Source.Step = 1;
+    Loops[&L].Iterators = Extents.size();
+  } else if (Counter) {
     Source.Direction = int(Counter->Step.Value.constantTerm());
     Source.Step = 1;
     Source.Name = sourceNameOf(*Counter->Phi);

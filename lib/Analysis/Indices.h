@@ -51,8 +51,10 @@ public:
   }
 
   /// Chooses the iterator of \p L and describes it in \p Source. Returns how
-  /// many iterations are done when the iterator has a given value.
-  Polynomial addLoop(const llvm::Loop &L, SourceLoop &Source);
+  /// many iterations are done when the iterator has a given value. With \p
+  /// Extents, it gets an iterator for each of those instead.
+  Polynomial addLoop(const llvm::Loop &L, SourceLoop &Source,
+                     llvm::ArrayRef<Polynomial> Extents = {});
   /// \p Exits are the iterations in which \p L would be left.
   void setExits(const llvm::Loop &L, const isl::set &Exits);
   /// Finds the counters that inner loops advance. Call after the last
@@ -83,7 +85,7 @@ public:
     Assumptions.push_back({Block, Value, 64, /*IsSigned=*/false});
   }
 
-  /// The number of loops with an iterator around \p BB.
+  /// The number of iterators around \p BB.
   unsigned depthOf(const llvm::BasicBlock *BB) const;
 
   ByteStrides Strides;
@@ -101,6 +103,7 @@ private:
     llvm::Value *Base = nullptr;
   };
   struct LoopFacts {
+    unsigned Iterators = 1;
     int Direction = 1;
     Polynomial Done;
     isl::set Exits;

@@ -118,12 +118,14 @@ static Error buildTasklets(Region &R, const FunctionAnalyses &FA,
 static Expected<std::unique_ptr<Region>>
 lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
      OpaqueAttempt *Opaque,
-     function_ref<bool(const Region &)> AcceptEven = nullptr) {
+     function_ref<bool(const Region &)> AcceptEven = nullptr,
+     const FlatLoops *Flat = nullptr) {
   auto R = std::make_unique<Region>(Nest, Budget);
   R->IsSequence = isSequence(Nest);
   R->Location =
       (R->IsSequence ? *Nest.getSubLoops().front() : Nest).getStartLoc();
   ControlFlow Flow(*R, FA);
+  Flow.Flat = Flat;
   Flow.Fixed.AssumesEvenRows = bool(AcceptEven);
   Error E = Flow.analyze(Opaque ? &Opaque->Irregular : nullptr);
   if (const Loop *Failed = Flow.currentLoop();
@@ -158,6 +160,9 @@ Expected<std::unique_ptr<Region>> weft::liftNest(Loop &Nest,
     return E;
   TimeTraceScope Timer("WeftLift");
   Expected<std::unique_ptr<Region>> Pure = lift(Nest, FA, Budget, nullptr);
+  if (Pure && isSequence(Nest))
+    if (FlatLoops Flat(**Pure, FA.LI); !Flat.empty())
+      return lift(Nest, FA, Budget, nullptr, nullptr, &Flat);
   if (Pure || isSequence(Nest))
     return Pure;
   Refusal Why = takeRefusal(Pure.takeError());

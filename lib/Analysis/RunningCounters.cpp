@@ -27,7 +27,7 @@ using namespace weft;
 /// each time. The count is assumed not to be negative.
 Indices::MaybePolynomial Indices::tripsOf(const Loop &L) {
   auto It = Loops.find(&L);
-  if (It == Loops.end())
+  if (It == Loops.end() || It->second.Iterators > 1)
     return std::nullopt;
   const isl::set &Exits = It->second.Exits;
   unsigned Depth = depthOf(L.getHeader());

@@ -72,9 +72,8 @@ static bool mayFuse(const Sweep &A, const Sweep &B) {
   auto [Shallow, Deep] = std::minmax(
       A, B, [](const Sweep &X, const Sweep &Y) { return X.Depth < Y.Depth; });
   return Shallow.IsElementwise &&
-         (Deep.Depth == Shallow.Depth
-              ? Deep.IsElementwise
-              : !Deep.IsElementwise && Shallow.Depth > 1);
+         (Deep.Depth == Shallow.Depth ? Deep.IsElementwise
+                                      : !Deep.IsElementwise && Deep.Depth > 2);
 }
 
 /// Adds the nest after the run, if the two might fuse.
