@@ -75,20 +75,10 @@ bool ControlFlow::assume(BasicBlock &BB, Value *Condition, bool Outcome) {
   return Compare && assumeBound(BB, *Compare, Outcome);
 }
 
-/// Whether \p Exit is taken at a loaded value that equals a constant.
-static bool stopsAtSentinel(const BranchInst &Exit, const Loop &Nest) {
-  CmpPredicate Predicate;
-  return match(Exit.getCondition(),
-               m_ICmp(Predicate, m_ZExtOrSExtOrSelf(m_Load(m_Value())),
-                      m_Constant())) &&
-         Predicate == (Nest.contains(Exit.getSuccessor(0)) ? ICmpInst::ICMP_NE
-                                                           : ICmpInst::ICMP_EQ);
-}
-
 /// Threads run iterations past the one that leaves. Past a sentinel, such as a
 /// string's terminator, there may be no data.
 Error ControlFlow::leaveToBody(BranchInst &Exit) {
-  if (!Irregular || stopsAtSentinel(Exit, R.Nest))
+  if (!Irregular)
     return refuse(Reason::EarlyExit, &Exit);
   DataExits.push_back(&Exit);
   return Error::success();

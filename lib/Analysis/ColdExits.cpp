@@ -78,6 +78,31 @@ bool weft::hasColdExit(const BasicBlock &BB) {
   return BB.getTerminator() && BB.getTerminator()->getMetadata(Mark);
 }
 
+/// Whether the program dies by a signal, as it would of a stray access.
+static bool endsInAbort(const BasicBlock *BB) {
+  for (unsigned Left = MaxFailureBlocks; BB && Left > 0;
+       BB = BB->getSingleSuccessor(), --Left)
+    for (const Instruction &I : *BB)
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->doesNotReturn()) {
+        StringRef Name = Call->getCalledOperand()->getName();
+        return Name == "abort" || Name == "llvm.trap" ||
+               Name.contains("assert_fail");
+      }
+  return false;
+}
+
+bool weft::mayEndData(const BranchInst &Exit, const Loop &Nest) {
+  // A test of a computed number guards arithmetic, and marks no end.
+  const auto *Test = dyn_cast<FCmpInst>(Exit.getCondition());
+  auto IsComputed = [&](const Value *V) {
+    return isa<BinaryOperator, CallInst>(V) && !Nest.isLoopInvariant(V);
+  };
+  return !(Test && any_of(Test->operands(), IsComputed)) &&
+         !endsInAbort(
+             Exit.getSuccessor(Nest.contains(Exit.getSuccessor(0)) ? 1 : 0));
+}
+
 bool weft::isColdExitOf(const BasicBlock &BB, const Loop &L) {
   const BasicBlock *From = BB.getSinglePredecessor();
   return From && L.contains(From) && !L.contains(&BB) && hasColdExit(*From);

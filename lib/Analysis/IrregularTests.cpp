@@ -503,7 +503,13 @@ Error weft::planTests(OpaqueDraft &Draft) {
   Slice Steering =
       findSteering(Draft, [](const Instruction &) { return true; });
   bool Scatters = any_of(Body.Families, std::mem_fn(&AccessFamily::IsWritten));
-  bool IsUndone = canBeUndone(Draft);
+  // Only a dry run, which then goes in order, can stop at such an exit.
+  auto EndsData = find_if(Body.Exits, [&](const BranchInst *Exit) {
+    return mayEndData(*Exit, Draft.R.Nest);
+  });
+  if (EndsData != Body.Exits.end() && Draft.T.Loops.front()->Direction < 0)
+    return refuse(Reason::EarlyExit, *EndsData);
+  bool IsUndone = EndsData == Body.Exits.end() && canBeUndone(Draft);
   const Instruction *Ordered = nullptr;
   if (Scatters && IsUndone && Body.Families.size() <= WeftMaxFamilies &&
       Body.Families.size() + Draft.R.Containers.size() <= WeftMaxSpans &&

@@ -7,6 +7,7 @@
 #include "OpaqueEmitter.h"
 
 #include "BodyCopy.h"
+#include "weft/Analysis/ColdExits.h"
 
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -98,8 +99,13 @@ void OpaqueEmitter::run(Value *Workers, function_ref<void()> Schedule) {
   };
   if (Trace)
     UnlessHit([&] { Trace->check(); });
+  bool IsInOrder = any_of(T->Opaque->Exits, [&](const BranchInst *Exit) {
+    return mayEndData(*Exit, E.R.Nest);
+  });
   if (Rehearsal)
-    UnlessHit([&] { Rehearsal->emit(First, Count, Workers, Hit); });
+    UnlessHit([&] {
+      Rehearsal->emit(First, Count, IsInOrder ? nullptr : Workers, Hit);
+    });
   UnlessHit(Schedule);
 }
 

@@ -14,6 +14,10 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 
+namespace llvm {
+class BranchInst;
+} // namespace llvm
+
 namespace weft {
 
 /// Whether every way on from \p BB soon ends the program or throws.
@@ -26,6 +30,10 @@ void markColdExits(llvm::Function &F, const llvm::LoopInfo &LI,
 
 /// Whether \p BB ends in a branch that has been marked.
 bool hasColdExit(const llvm::BasicBlock &BB);
+/// Whether iterations after the one that takes \p Exit out of \p Nest must not
+/// start, since the exit may be all that keeps them inside their arrays.
+bool mayEndData(const llvm::BranchInst &Exit, const llvm::Loop &Nest);
+
 /// Whether \p BB is where a cold exit of \p L leads.
 bool isColdExitOf(const llvm::BasicBlock &BB, const llvm::Loop &L);
 

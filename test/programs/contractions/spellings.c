@@ -77,7 +77,7 @@ SUPPORT void check(int m, int n, int p) {
 
 int main(void) {
   check(3, 17, 2);
-  check(5, 9, 0);
+  check(5, 0, 9);
   check(131, 149, 157);
   check(53, 301, 523);
   int n = 50;

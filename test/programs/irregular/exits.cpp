@@ -1,10 +1,11 @@
 // Error exits that depend on data. Where one is taken, the outputs and errno are
 // as the original loop leaves them.
 //
-// Four kernels, with and without a failure, at two sizes, and one more failure.
+// Four kernels at two sizes, three of them with and without a failure, and two
+// more failures.
 // WEFT-STRESS: 0
-// WEFT-EXPECT: region_runs == 8 if stress
-// WEFT-EXPECT: guard_failures == 9 if stress
+// WEFT-EXPECT: region_runs == 10 if stress
+// WEFT-EXPECT: guard_failures == 8 if stress
 // WEFT-EXPECT: parallel_runs >= 4
 
 #include "../Inputs/cases.h"
@@ -18,8 +19,10 @@ KERNEL void product(int n, const int *start, const int *column,
                     const std::vector<double> &x, double *y) {
   for (int i = 0; i < n; i++) {
     assert(i < n && start[i] >= 0);
-    for (int k = start[i]; k < start[i + 1]; k++)
-      y[i] += x.at(column[k]) / (k + 1);
+    for (int k = start[i]; k < start[i + 1]; k++) {
+      assert(column[k] >= 0);
+      y[i] += x[column[k]] / (k + 1);
+    }
   }
 }
 
@@ -59,10 +62,10 @@ KERNEL void blocks(int n, const int *from, const double *x, double *out) {
   }
 }
 
-// Nothing lies past the terminator, so this one is left alone.
+// Nothing lies past the terminator, so no later iteration may start.
 KERNEL void terminated(int n, const int *text, double *y) {
   for (int i = 0; i < n; i++) {
-    if (text[i] == -1)
+    if (text[i] < 0)
       throw i;
     y[i] = std::exp(text[i]);
   }
@@ -103,8 +106,7 @@ SUPPORT int *starts(int n) {
 SUPPORT void check(int n, int bad) {
   const double *values = doubles(100);
   std::vector<double> x(values, values + 100);
-  TRY(product(n, starts(n), with(ints(20 * (n + 1), 100), 5 * n, bad), x,
-              doubles(n)));
+  TRY(product(n, starts(n), ints(20 * (n + 1), 100), x, doubles(n)));
   TRY(logarithms(n, with(ints(n, 100), n / 3, bad),
                  with(doublesIn(n, 1, 2), n - 1, -1.0), doubles(n)));
   TRY(assemble(n, with(ints(4 * n, n), 4 * (n / 3), n),

@@ -2,9 +2,9 @@
 // taken the original loops run, so that the same elements are written by then.
 //
 // Six kernels at two sizes. The last failing call's exit depends on the data, and
-// is found as the loop runs.
+// its loop is too light for a dry run.
 // WEFT-EXPECT: region_runs == 12 if stress
-// WEFT-EXPECT: guard_failures == 9 if stress
+// WEFT-EXPECT: guard_failures == 8 if stress
 // WEFT-EXPECT: region_runs >= 3 if threads
 
 #include "../Inputs/cases.h"
