@@ -47,6 +47,14 @@ std::optional<Symbol> ByteStrides::strideIn(const Monomial &Term,
   return Best;
 }
 
+static bool testsField(const Value *Condition, const Value *Field) {
+  const Value *A, *B;
+  if (match(Condition, m_LogicalAnd(m_Value(A), m_Value(B))))
+    return testsField(A, Field) || testsField(B, Field);
+  return match(Condition, m_ICmp(m_Value(A), m_Value())) &&
+         fieldOf(A) == fieldOf(Field);
+}
+
 bool ByteStrides::isLikelyContiguous(const Value *Stride,
                                      const Value *Base) const {
   auto [Descriptor, Offset] = fieldOf(Stride);
@@ -54,12 +62,18 @@ bool ByteStrides::isLikelyContiguous(const Value *Stride,
       fieldOf(getUnderlyingObject(Base)) !=
           std::pair(Descriptor, Offset - FirstStrideOffset))
     return false;
-  // If the stride has been tested already, this is the version for the others.
-  return none_of(instructions(R.Nest.getHeader()->getParent()),
-                 [&](const Instruction &I) {
-                   return isa<ICmpInst>(I) && !R.Nest.contains(&I) &&
-                          fieldOf(I.getOperand(0)) == fieldOf(Stride);
-                 });
+  // If a test of the stride has failed, this is the version for the others.
+  BasicBlock *Header = R.Nest.getHeader();
+  std::optional<DominatorTree> DT;
+  return none_of(*Header->getParent(), [&](const BasicBlock &BB) {
+    const auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
+    if (!Branch || Branch->isUnconditional() || R.Nest.contains(&BB) ||
+        !testsField(Branch->getCondition(), Stride))
+      return false;
+    if (!DT)
+      DT.emplace(*Header->getParent());
+    return DT->dominates(BasicBlockEdge(&BB, Branch->getSuccessor(1)), Header);
+  });
 }
 
 Polynomial ByteStrides::elementsOf(Symbol Stride, int64_t Size,

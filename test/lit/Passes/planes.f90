@@ -17,3 +17,18 @@ subroutine smooth(u, v)
     end do
   end do
 end subroutine
+
+! flang tests the strides for the first nest only. The second still counts on
+! contiguous columns.
+subroutine sections(n, u, v)
+  real :: u(:, :), v(:, :)
+  integer :: n, i, j
+  do j = 1, n
+    do i = 1, n
+      v(i, j) = 2 * u(i, j)
+    end do
+  end do
+  call flush(6)
+  ! CHECK: :[[@LINE+1]]:3: remark: loop nest optimised: {{.*}}vectorised the loop at depth 2
+  v(2:n, 2:n) = u(1:n - 1, 2:n) + u(2:n, 1:n - 1)
+end subroutine
