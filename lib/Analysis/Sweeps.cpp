@@ -51,6 +51,13 @@ private:
 
 static size_t identityOf(const Value *Pointer, const DataLayout &DL) {
   const Value *Object = getUnderlyingObject(Pointer, /*MaxLookup=*/0);
+  // A pointer that runs along an array.
+  if (SmallVector<const Value *> Starts; isa<PHINode>(Object)) {
+    getUnderlyingObjects(Object, Starts, nullptr, /*MaxLookup=*/0);
+    erase_if(Starts, IsaPred<ConstantPointerNull>);
+    if (Starts.size() == 1)
+      Object = Starts.front();
+  }
   const auto *Load = dyn_cast<LoadInst>(Object);
   if (!Load)
     return hash_value(Object);

@@ -41,13 +41,23 @@ LoopEmitter::LoopEmitter(Emitter &E, const LoopPlan &Plan, Workspace &Memory,
     : E(E), Plan(Plan), Memory(Memory), Opaque(Opaque), Tasklets(E, Errors),
       AlwaysLaunch(AlwaysLaunch) {
   for (const TemporaryLayout &Layout : Plan.Temporaries) {
-    if (Layout.StackElements)
+    if (Layout.StackElements || Reserved.contains(Layout.Data))
       continue;
-    Value *Bytes =
-        E.constant(int64_t(Layout.Data->ElementBytes) * Layout.Grain);
-    for (const Interval &Range : Layout.Box)
-      Bytes = E.multiply(E.extent(Range), Bytes);
-    Reserved[Layout.Data] = Memory.reserve(Bytes, Layout.IsPerWorker);
+    // Twins among the temporaries take turns in one part.
+    SmallVector<const Container *> Owners;
+    Value *Largest = nullptr;
+    for (const TemporaryLayout &Own : Plan.Temporaries) {
+      if (&Own != &Layout && !is_contained(Layout.Data->Twins, Own.Data))
+        continue;
+      Value *Bytes = E.constant(int64_t(Own.Data->ElementBytes) * Own.Grain);
+      for (const Interval &Range : Own.Box)
+        Bytes = E.multiply(E.extent(Range), Bytes);
+      Largest = Largest ? E.max(Largest, Bytes) : Bytes;
+      Owners.push_back(Own.Data);
+    }
+    Workspace::Part Room = Memory.reserve(Largest, Layout.IsPerWorker);
+    for (const Container *Owner : Owners)
+      Reserved[Owner] = Room;
   }
   Value *Most = nullptr;
   E.R.Root->forEach([&](const Scope &Node) {

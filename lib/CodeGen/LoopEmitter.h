@@ -50,6 +50,9 @@ public:
   void runInside(llvm::ArrayRef<const Scope *> Around, const Values &Iterators,
                  const isl::ast_node &Ast, int64_t LaneStep = 1,
                  unsigned Open = 0);
+  /// See Pointwise.
+  void emitFused(const Scope &Node, bool IsAfter, const Values &Iterators,
+                 llvm::Value *Count);
   using IterationBody = llvm::function_ref<void(llvm::Value *Iterator)>;
   /// If set, this emits each loop that has staged reads.
   llvm::function_ref<void(const Scope &, const AstLoop &, Span Range,
@@ -105,9 +108,6 @@ private:
   void launchLoop(const AstLoop &L, Span Range, const Position &P);
   void launchReduction(const AstCall &Call, const Position &P);
   void launchProduct(const AstCall &Call, const Position &P);
-  /// See Pointwise.
-  void emitFused(const Scope &Node, bool IsAfter, const Values &Iterators,
-                 llvm::Value *Count);
   llvm::Value *costOf(const Scope &Node);
   llvm::Value *productCost(const Scope &Node,
                            llvm::ArrayRef<llvm::Value *> Iterators);

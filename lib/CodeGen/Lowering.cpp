@@ -18,6 +18,7 @@
 #include "LoopEmitter.h"
 #include "Outline.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/Buffers.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -25,7 +26,8 @@
 using namespace llvm;
 using namespace weft;
 
-/// Speed is not worth more memory than this, beside each worker's own.
+/// Speed is not worth more memory than this, beside each worker's own and
+/// what the user's buffers would have taken.
 static constexpr int64_t MaxSharedBytes = int64_t(1) << 30;
 
 struct Lowering::Prepared {
@@ -97,8 +99,11 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Opaque.reserve(Holds, Opts.IgnoreThresholds);
   LoopEmitter Loops(E, Plan, Memory, Errors, &Opaque, Opts.IgnoreThresholds);
   Value *Bytes = Memory.totalBytes(Workers);
-  Value *IsTooBig = B.CreateICmpUGT(Memory.totalBytes(E.constant(1)),
-                                    E.constant(MaxSharedBytes));
+  Value *Allowed = E.constant(MaxSharedBytes);
+  for (const Container *Data : replacedBuffers(E.R))
+    Allowed = E.add(Allowed,
+                    E.subtract(Footprints[Data].End, Footprints[Data].Begin));
+  Value *IsTooBig = B.CreateICmpUGT(Memory.totalBytes(E.constant(1)), Allowed);
   Value *Fails = B.CreateOr(B.CreateNot(Holds), IsTooBig);
   giveUpIf(E, B.CreateOr(Fails, std::exchange(E.Overflow, nullptr)),
            Opts.UseRuntime);

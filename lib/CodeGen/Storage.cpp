@@ -7,6 +7,7 @@
 #include "Storage.h"
 
 #include "Errno.h"
+#include "weft/Analysis/Buffers.h"
 #include "LoopAst.h"
 
 using namespace llvm;
@@ -25,13 +26,8 @@ static TemporaryLayout layOut(const Region &R, const Container &Data,
   bool IsThreaded = false;
   const Tasklet &First = *Uses.front()->Owner;
   const Scope *Threads = R.Root->threadsOf(R.Root->nodeOf(First));
-  for (const Scope *Loop : R.Root->loopsAround(R.Root->nodeOf(First))) {
+  for (const Scope *Loop : loopsSharedBy(R, Uses, Data.PrivateDepth)) {
     const Row &Own = Loop->Rows.at(First.Id);
-    if (Own.Dim >= Data.PrivateDepth || !all_of(Uses, [&](const Memlet *M) {
-          auto It = Loop->Rows.find(M->Owner->Id);
-          return It != Loop->Rows.end() && It->second == Own;
-        }))
-      break;
     IsThreaded |=
         Threads &&
         is_contained(Threads->loopsAround(R.Root->nodeOf(First)), Loop);

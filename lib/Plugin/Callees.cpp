@@ -8,6 +8,7 @@
 
 #include "FunctionFilter.h"
 #include "weft/Analysis/ColdExits.h"
+#include "weft/Analysis/LocalObjects.h"
 #include "weft/Analysis/Screen.h"
 
 #include "llvm/Analysis/InlineCost.h"
@@ -21,6 +22,14 @@ using namespace weft;
 
 static constexpr unsigned MaxInlinedSize = 800, SmallSize = 250;
 
+static bool storesResult(const Instruction &I) {
+  const auto *Store = dyn_cast<StoreInst>(&I);
+  const Value *V = Store ? Store->getValueOperand() : nullptr;
+  return isa_and_present<Instruction>(V) && !isa<LoadInst>(V) &&
+         (V->getType()->isIntegerTy() || V->getType()->isFloatingPointTy()) &&
+         !isa<AllocaInst>(Store->getPointerOperand());
+}
+
 Callees::Summary Callees::summarizeBody(Function &Callee) {
   if (Callee.getInstructionCount() > MaxInlinedSize ||
       Filter.refusalFor(Callee) || !isInlineViable(Callee).isSuccess())
@@ -29,17 +38,27 @@ Callees::Summary Callees::summarizeBody(Function &Callee) {
   Summary Own{Inlinable, 0};
   if (Callee.size() > 2) {
     DominatorTree DT(Callee);
-    Own.HasNest = !all_of(LoopInfo(DT), std::mem_fn(&Loop::isInnermost));
+    LoopInfo Loops(DT);
+    for (const Loop *L : Loops) {
+      Own.HasNest |= !L->isInnermost();
+      for (const BasicBlock *BB : L->blocks())
+        Own.FillsArray |= any_of(*BB, storesResult);
+    }
   }
   for (const Instruction &I : instructions(Callee)) {
     ++Own.Size;
     if (isModelled(I, TLI) || isa<MemSetInst, MemCpyInst>(I) ||
         endsInFailure(*I.getParent()))
       continue;
+    if (isHeapAllocation(I) || isHeapRelease(I)) {
+      Own.Allocates = true;
+      continue;
+    }
     const auto *Call = dyn_cast<CallBase>(&I);
     Summary Inner = Call ? summarize(*Call) : Summary();
     Own = {std::max(Own.V, Inner.V), Own.Size + Inner.Size,
-           Own.HasNest || Inner.HasNest};
+           Own.HasNest || Inner.HasNest, Own.Allocates || Inner.Allocates,
+           Own.FillsArray || Inner.FillsArray};
     if (Own.V == Opaque || Own.Size > MaxInlinedSize)
       return {};
   }
@@ -89,6 +108,8 @@ Callees::Verdict Callees::judge(const CallBase &Call) {
   // A large callee, or one with a nest, is better optimised where it is, unless
   // it is one stage of its caller's work on a buffer.
   Summary Own = summarize(Call);
+  if (Own.Allocates)
+    return Opaque;
   return (Own.HasNest || Own.Size > SmallSize) && !passesScratch(Call) ? Opaque
                                                                        : Own.V;
 }

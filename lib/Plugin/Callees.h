@@ -31,14 +31,20 @@ public:
 
   Verdict judge(const llvm::CallBase &Call);
 
-private:
   struct Summary {
+    /// Disregards allocations.
     Verdict V = Opaque;
     /// In instructions, with its own callees inlined.
     unsigned Size = 0;
     bool HasNest = false;
+    /// It takes memory from the heap, or gives some back.
+    bool Allocates = false;
+    /// A loop stores numbers that it has computed.
+    bool FillsArray = false;
   };
   Summary summarize(const llvm::CallBase &Call);
+
+private:
   Summary summarizeBody(llvm::Function &Callee);
 
   llvm::FunctionAnalysisManager &FAM;

@@ -8,6 +8,7 @@
 
 #include "LoopMarks.h"
 #include "Remarks.h"
+#include "ZeroFills.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -91,6 +92,11 @@ void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
   for (TakenNest &Nest : Taken)
     Order[PathTo(&Nest.Graph->Nest)].second = &Nest;
 
+  DeadFills Fills;
+  for (const OffloadedNest &Nest : Offloaded)
+    Fills.collect(*Nest.Graph);
+  for (const TakenNest &Nest : Taken)
+    Fills.collect(*Nest.Graph);
   for (auto [OnDevice, OnHost] : make_second_range(Order)) {
     markDone((OnDevice ? OnDevice->Graph : OnHost->Graph)->Nest);
     if (OnDevice)
@@ -100,5 +106,6 @@ void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
     if (OnHost)
       OnHost->Code.emit(OnHost->Machine, OnHost->How);
   }
+  Fills.moveToFallbacks();
   Scratch->adopt();
 }

@@ -116,6 +116,11 @@ static Problem applyReassociate(std::string_view /*Value*/, Options &Opts) {
   return std::nullopt;
 }
 
+static Problem applyBlas(std::string_view /*Value*/, Options &Opts) {
+  Opts.UseBlas = true;
+  return std::nullopt;
+}
+
 static Problem applyDumpGraph(std::string_view Value, Options &Opts) {
   Opts.DumpGraphDir = Value;
   return std::nullopt;
@@ -182,7 +187,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static constexpr std::array<OptionInfo, 13> OptionTable = {{
+static constexpr std::array<OptionInfo, 14> OptionTable = {{
     {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
@@ -195,6 +200,8 @@ static constexpr std::array<OptionInfo, 13> OptionTable = {{
      applyDirectory<&DeviceOptions::KeepDir>},
     {"reassociate", "", "allow floating-point sums to be reordered",
      applyReassociate},
+    {"blas", "", "let matrix products call CBLAS, cuBLAS or hipBLAS",
+     applyBlas},
     {"dump-graph", "DIR", "write each region's graph into DIR", applyDumpGraph},
     {"skip", "FUNCTION,...", "leave these functions alone", applySkip},
     {"steps", "STEP,...", "use only these scheduling steps", applySteps},

@@ -6,6 +6,7 @@
 
 #include "weft/Plugin/Pipeline.h"
 
+#include "Chains.h"
 #include "FunctionFilter.h"
 #include "FunctionWork.h"
 #include "GraphDump.h"
@@ -64,6 +65,9 @@ private:
   void optimizeNeighbours(FunctionWork &Work, const Loop *Parent);
   Error optimizeOrLookInside(FunctionWork &Work, Loop &L, unsigned Retries);
   void planNests(FunctionWork &Work);
+  void report(const FunctionWork &Work);
+  bool formsSequences() const;
+  std::optional<FunctionWork> planChains(Function &F, ArrayRef<Loop *> Nests);
   std::optional<FunctionWork> plan(Function &F);
 
   Module &M;
@@ -163,7 +167,7 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
   // 2. Normalise and schedule.
   MachineModel Machine = machineOf(Work, *Own);
   SchedulerOptions Search{Own->Steps & Given.Steps, Own->Stress,
-                          Own->Reassociate};
+                          Own->Reassociate, Own->UseBlas && Own->UseRuntime};
   if (!Own->UseThreads)
     Search.Allowed.erase(Step::Parallelize);
   if (Error E = scheduleRegion(R, Machine, Search))
@@ -197,9 +201,9 @@ Error Pipeline::offload(FunctionWork &Work, Loop &L, unsigned Retries) {
   if (Error E = screenForDevice(R, Own->Devices))
     return E;
   MachineModel Machine = machineOf(Work, *Own);
-  if (Error E = scheduleForDevice(
-          R, Machine,
-          {Own->Steps & Given.Steps, Own->Stress, Own->Reassociate}))
+  if (Error E = scheduleForDevice(R, Machine,
+                                  {Own->Steps & Given.Steps, Own->Stress,
+                                   Own->Reassociate, Own->UseBlas}))
     return E;
   Expected<Offloading> Code = Offloading::prepare(R);
   if (!Code)
@@ -299,11 +303,15 @@ static bool isOrderedSum(const Loop *L) {
          });
 }
 
+bool Pipeline::formsSequences() const {
+  return Given.What == WeftPass::Action::Optimize &&
+         Given.When != WeftPass::Stage::Link &&
+         (Opts.Steps & Given.Steps).contains(Step::Fuse);
+}
+
 /// Takes each run of nests in \p Parent that fuse as one region.
 void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
-  if (Given.What != WeftPass::Action::Optimize ||
-      Given.When == WeftPass::Stage::Link ||
-      !(Opts.Steps & Given.Steps).contains(Step::Fuse))
+  if (!formsSequences())
     return;
   FunctionAnalyses FA = analysesOf(Work);
   for (const Neighbours &Nests : findNeighbours(Parent, FA)) {
@@ -348,9 +356,39 @@ void Pipeline::planNests(FunctionWork &Work) {
                ? Error::success()
                : offload(Work, L, Retries);
   });
-  for (const Loop *L : Loops.getLoopsInPreorder())
+}
+
+void Pipeline::report(const FunctionWork &Work) {
+  for (const Loop *L :
+       FAM.getResult<LoopAnalysis>(Work.Scratch->get()).getLoopsInPreorder())
     Work.remarkOn(*L);
   printRefusals(Work.Original, Work.OnHost);
+}
+
+/// A plan for a copy in which the stages of chains have been brought together,
+/// if that leads to a sequence.
+std::optional<FunctionWork> Pipeline::planChains(Function &F,
+                                                 ArrayRef<Loop *> Nests) {
+  auto Stages =
+      formsSequences() ? findChainCalls(F, Nests, Calls) : std::nullopt;
+  if (!Stages || Filter.refusalFor(F))
+    return std::nullopt;
+  TimeTraceScope Timer("WeftPlanChains", F.getName());
+  FunctionWork Work{
+      F, std::make_unique<ScratchFunction>(F, Nests, Calls, FAM, *Stages)};
+  if (!Work.Scratch->gatherChains() && Stages->empty())
+    return std::nullopt;
+  FunctionAnalyses FA = analysesOf(Work);
+  if (findNeighbours(nullptr, FA).empty() &&
+      all_of(FA.LI.getLoopsInPreorder(),
+             [&](const Loop *L) { return findNeighbours(L, FA).empty(); }))
+    return std::nullopt;
+  planNests(Work);
+  if (none_of(Work.Taken,
+              [](const TakenNest &Nest) { return Nest.Graph->IsSequence; }))
+    return std::nullopt;
+  report(Work);
+  return Work;
 }
 
 void Pipeline::markIfWaiting(Loop &Nest) {
@@ -377,7 +415,7 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
   DominatorTree DT(F);
   LoopInfo Loops(DT);
   if (Loops.empty())
-    return std::nullopt;
+    return planChains(F, {});
   auto LeaveAlone = [&](const Refusals &Refused) {
     remarkRefusals(F, Refused);
     printRefusals(F, Refused);
@@ -411,6 +449,8 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
       markIfWaiting(*Nest);
   }
   Refusals Screened = visitAll(Loops, Screen);
+  if (std::optional<FunctionWork> Work = planChains(F, Candidates))
+    return Work;
   if (Candidates.empty())
     return LeaveAlone(Screened);
 
@@ -418,6 +458,7 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
   FunctionWork Work{
       F, std::make_unique<ScratchFunction>(F, Candidates, Calls, FAM)};
   planNests(Work);
+  report(Work);
   if (Work.Taken.empty() && Work.Offloaded.empty())
     return std::nullopt;
   return Work;
@@ -427,7 +468,7 @@ bool Pipeline::run() {
   // All functions are planned first, so that callers inline unchanged callees.
   std::vector<FunctionWork> Planned;
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
-    if (F->size() > 1 && !F->hasFnAttribute(GeneratedAttribute))
+    if (!F->empty() && !F->hasFnAttribute(GeneratedAttribute))
       if (std::optional<FunctionWork> Work = plan(*F))
         Planned.push_back(std::move(*Work));
   std::deque<DeviceModule> DeviceModules;

@@ -58,6 +58,14 @@ static Phrases describeOrder(const Region &R) {
       Done.add("privatised '" + Rest + "'");
     else if (is_contained({"distribute", "fuse", "interchange", "tile"}, Name))
       Done.add(Name + "d loops");
+    else if (Name == "shrink")
+      Done.add("shrank the buffer '" + Rest + "'");
+    else if (Name == "overlay")
+      Done.add("let buffers share their storage");
+    else if (Name == "confine")
+      Done.add("kept '" + Rest + "' on the device");
+    else if (Name == "blas")
+      Done.add("offered the product to BLAS");
     else if (Name == "defer")
       Done.add("split off the updates that keep their order");
     else if (Name == "scan")

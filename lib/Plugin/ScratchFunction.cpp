@@ -7,14 +7,37 @@
 #include "ScratchFunction.h"
 
 #include "Canonicalize.h"
+#include "Chains.h"
+#include "ZeroFills.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Scalar/DCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace weft;
 
+static void inlineAll(SmallVectorImpl<CallBase *> &Work,
+                      function_ref<bool(const CallBase &)> IsWanted) {
+  while (!Work.empty()) {
+    CallBase *Call = Work.pop_back_val();
+    InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
+                            /*UpdateProfile=*/false);
+    if (IsWanted(*Call) &&
+        InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+      append_range(Work, Info.InlinedCallSites);
+  }
+}
+
 ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
-                                 Callees &Calls, FunctionAnalysisManager &FAM)
+                                 Callees &Calls, FunctionAnalysisManager &FAM,
+                                 ArrayRef<CallBase *> ChainCalls)
     : Original(Original), FAM(FAM),
       Copy(Function::Create(
           Original.getFunctionType(), GlobalValue::ExternalLinkage,
@@ -32,6 +55,10 @@ ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
     Copies[&BB] = Blocks.emplace_back(
         CloneBasicBlock(&BB, Copies, "", Copy, nullptr, /*MapAtoms=*/false));
   remapInstructionsInBlocks(Blocks, Copies);
+  // Or the copy's stores would take the original's debug records with them.
+  DenseMap<DIAssignID *, DIAssignID *> Assignments;
+  for (Instruction &I : instructions(*Copy))
+    at::remapAssignID(Assignments, I);
 
   SmallVector<CallBase *> Work;
   for (const Loop *Nest : Nests)
@@ -39,16 +66,33 @@ ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
       for (Instruction &I : *cast<BasicBlock>(Copies[BB]))
         if (auto *Call = dyn_cast<CallBase>(&I))
           Work.push_back(Call);
-  while (!Work.empty()) {
-    CallBase *Call = Work.pop_back_val();
-    InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
-                            /*UpdateProfile=*/false);
-    if (Calls.judge(*Call) == Callees::Inlinable &&
-        InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
-      append_range(Work, Info.InlinedCallSites);
-  }
+  inlineAll(Work, [&](const CallBase &Call) {
+    return Calls.judge(Call) == Callees::Inlinable;
+  });
+  for (CallBase *Call : ChainCalls)
+    Work.push_back(cast<CallBase>(Copies[Call]));
+  inlineAll(Work, [&](const CallBase &Call) {
+    return Calls.summarize(Call).V == Callees::Inlinable;
+  });
   FAM.clear(*Copy, "");
   canonicalize(*Copy, FAM);
+}
+
+bool ScratchFunction::gatherChains() {
+  bool Changed = formZeroFills(*Copy, FAM);
+  Changed |= simplifyArrayBounds(*Copy, FAM);
+  FAM.invalidate(*Copy, PreservedAnalyses::none());
+  // The loops must agree on a size that each of them loads.
+  PreservedAnalyses Kept = EarlyCSEPass(/*UseMemorySSA=*/true).run(*Copy, FAM);
+  Changed |= !Kept.areAllPreserved();
+  FAM.invalidate(*Copy, Kept);
+  FAM.invalidate(*Copy, DCEPass().run(*Copy, FAM));
+  Changed |= gatherNests({FAM.getResult<LoopAnalysis>(*Copy),
+                          FAM.getResult<DominatorTreeAnalysis>(*Copy),
+                          FAM.getResult<AAManager>(*Copy),
+                          FAM.getResult<TargetLibraryAnalysis>(*Copy)});
+  FAM.invalidate(*Copy, PreservedAnalyses::none());
+  return Changed;
 }
 
 void ScratchFunction::adopt() {

@@ -20,14 +20,18 @@ namespace weft {
 
 class ScratchFunction {
 public:
-  /// Inlines the calls in \p Nests, which are loops of \p Original.
+  /// Inlines the calls in \p Nests, which are loops of \p Original, and
+  /// \p ChainCalls with all that they call.
   ScratchFunction(llvm::Function &Original, llvm::ArrayRef<llvm::Loop *> Nests,
-                  Callees &Calls, llvm::FunctionAnalysisManager &FAM);
+                  Callees &Calls, llvm::FunctionAnalysisManager &FAM,
+                  llvm::ArrayRef<llvm::CallBase *> ChainCalls = {});
   ~ScratchFunction();
   ScratchFunction(const ScratchFunction &) = delete;
   ScratchFunction &operator=(const ScratchFunction &) = delete;
 
   llvm::Function &get() const { return *Copy; }
+  /// Brings the loops of chains together. Returns whether anything changed.
+  bool gatherChains();
   /// Makes the copy's body the original's.
   void adopt();
 

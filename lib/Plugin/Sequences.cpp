@@ -128,6 +128,21 @@ std::vector<Neighbours> weft::findNeighbours(const Loop *Parent,
   return Found;
 }
 
+bool weft::mayJoinSequence(const Loop &L, const FunctionAnalyses &FA) {
+  return describeMember(L, FA).has_value();
+}
+
+bool weft::mayFuseWith(const Loop &L, const Loop &Next) {
+  std::optional<Sweep> A = describeSweep(L), B = describeSweep(Next);
+  return A && B && mayFuse(*A, *B);
+}
+
+bool weft::areAdjacent(const Loop &L, const Loop &Next,
+                       const FunctionAnalyses &FA) {
+  SmallVector<BasicBlock *> Between;
+  return nextAfter(L, FA, Between) == &Next;
+}
+
 /// The region would skip a marker between its nests. An object without any
 /// lives as long as its function.
 static void dropLifetimes(ArrayRef<BasicBlock *> Between) {

@@ -24,6 +24,12 @@ using Neighbours = llvm::SmallVector<llvm::Loop *, 4>;
 std::vector<Neighbours> findNeighbours(const llvm::Loop *Parent,
                                        const FunctionAnalyses &FA);
 
+bool mayJoinSequence(const llvm::Loop &L, const FunctionAnalyses &FA);
+/// Both must be fit to join a sequence.
+bool mayFuseWith(const llvm::Loop &L, const llvm::Loop &Next);
+bool areAdjacent(const llvm::Loop &L, const llvm::Loop &Next,
+                 const FunctionAnalyses &FA);
+
 /// Both keep the loop information and the dominator tree up to date.
 llvm::Loop &wrapInSequence(const Neighbours &Nests, const FunctionAnalyses &FA);
 void unwrapSequence(llvm::Loop &Sequence, const FunctionAnalyses &FA);

@@ -7,6 +7,7 @@
 #include "DeviceSearch.h"
 #include "NoGain.h"
 #include "Normalize.h"
+#include "ReuseBuffers.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Graph/Verifier.h"
@@ -246,7 +247,11 @@ static Error chooseKernels(Region &R, const MachineModel &Host,
   recordHostCosts(*R.Root, Costs);
   if (Error E = verifyRegion(R))
     return E;
-  return S.Deps.verify(*R.Root);
+  if (Error E = S.Deps.verify(*R.Root))
+    return E;
+  if (Opts.Allowed.contains(Step::Privatize))
+    reuseBuffers(R, /*IsForDevice=*/true);
+  return Error::success();
 }
 
 Error weft::scheduleForDevice(Region &R, const MachineModel &Host,

@@ -6,6 +6,7 @@
 
 #include "Normalize.h"
 
+#include "ReuseBuffers.h"
 #include "weft/Transforms/Transforms.h"
 
 using namespace llvm;
@@ -15,7 +16,7 @@ Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
   bool PacksWindows = !IsForDevice && Allowed.contains(Step::Contract);
   inlineConditions(R, PacksWindows);
   undoScalarPromotion(R, PacksWindows);
-  if (R.IsSequence && !fuseNests(R))
+  if (R.IsSequence && !fuseNests(R) && !hasBuffersToShare(R))
     return refuse(Reason::NoGain);
   if (Allowed.contains(Step::Contract)) {
     undoBlocking(R);

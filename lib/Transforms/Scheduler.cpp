@@ -9,6 +9,7 @@
 #include "NoGain.h"
 #include "Normalize.h"
 #include "PlanSearch.h"
+#include "ReuseBuffers.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Graph/Verifier.h"
@@ -332,7 +333,11 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   recordCosts(*R.Root, {}, nullptr, Costs);
   if (Error E = verifyRegion(R))
     return E;
-  return S.Deps.verify(*R.Root);
+  if (Error E = S.Deps.verify(*R.Root))
+    return E;
+  if (Opts.Allowed.contains(Step::Privatize))
+    reuseBuffers(R, /*IsForDevice=*/false);
+  return Error::success();
 }
 
 Error weft::scheduleRegion(Region &R, const MachineModel &Machine,

@@ -23,10 +23,9 @@ INPUTS = Path(__file__).resolve().parent / "Inputs"
 SEEDS_PER_PROGRAM = 100
 RUN_TOTALS = ("region_runs", "parallel_runs", "device_runs", "kernel_launches",
               "index_scans", "guard_failures")
-# Sequences test only what a device keeps between kernels.
 ROTATION = (("nests", False), ("reductions", True), ("sequences", True),
             ("irregular", False), ("nests", True), ("reductions", False),
-            ("irregular", True))
+            ("irregular", True), ("sequences", False))
 
 
 class Fault(Exception):

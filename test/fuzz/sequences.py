@@ -1,7 +1,8 @@
 """Kernels in a row, between which the host uses the same memory.
 
 A device may keep data from one kernel to the next, so every host access is a
-chance to see a stale value, or to be undone by a write-back.
+chance to see a stale value, or to be undone by a write-back. And a local
+buffer may lose its memory only if nothing else looks at it.
 """
 
 from writer import FLOATS, Writer, shape
@@ -114,6 +115,55 @@ class Sequences(Writer):
             if where != "stack":
                 self.emit(f"free({name});")
 
+    def sweep(self, is_flat: bool, target: str, sources: list[str]) -> None:
+        """Computes the first n * m elements of the target from the sources."""
+        at = "i" if is_flat else "i * m + j"
+        places = [at] * 8 + [f"n * m - 1 - ({at})", "0",
+                             "i / 2" if is_flat else "i * m + m - 1 - j"]
+        x, y = (f"{name}[{self.pick(places)}]"
+                for name in (sources[-1], self.pick(sources)))
+        loops = ("for (int i = 0; i < n * m; i++)" if is_flat else
+                 "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++)")
+        self.emit(f"{loops} {target}[{at}] = {x} / 2 + {y};")
+
+    def chain(self) -> None:
+        """Buffers that mostly matter only to the next loops."""
+        kind, is_flat = self.element, self.chance(0.5)
+        live, heap = [self.array()], list[str]()
+        with self.block("", "}"):
+            for _ in range(self.random.randint(1, 4)):
+                name = self.fresh("v")
+                where = self.pick(["stack", "malloc", "malloc", "calloc"])
+                self.emit({
+                    "stack": f"{kind} {name}[n * m + 1];",
+                    "malloc": f"{kind} *{name} = malloc(n * m * sizeof s + 8);",
+                    "calloc": f"{kind} *{name} = calloc(n * m + 1, sizeof s);",
+                }[where])
+                heap += [name] * (where != "stack")
+                if self.chance(0.2):
+                    where = "calloc"
+                    self.emit(f"memset({name}, 0, n * m * sizeof s);")
+                self.sweep(is_flat, name, live + [name] * (
+                    where == "calloc" and self.chance(0.3)))
+                live.append(name)
+                self.interrupt(live, heap)
+            self.sweep(is_flat, self.array(), live)
+            self.interrupt(live, heap)
+            self.emit(" ".join(f"free({name});" for name in heap))
+
+    def interrupt(self, live: list[str], heap: list[str]) -> None:
+        frees = " ".join(f"free({name});" for name in heap)
+        x = self.pick(live)
+        if x in heap and self.chance(0.3):
+            live.remove(x)
+            heap.remove(x)
+            self.emit(f"free({x});")
+        elif self.chance(0.3):
+            self.emit(self.pick([
+                f"if (n * m > 0) s += {x}[0];", f"if (n * m > 0) {x}[0] = s;",
+                f"if (flag && t > 2) {{ {frees} return s; }}",
+                f"if (flag && n * m > 0) {{ s = {x}[0]; {frees} return s; }}"]))
+
     def call(self) -> None:
         arrays = ", ".join(self.array() for _ in self.pointers)
         self.emit(f"s += {self.pick(self.functions)}(n, m, t, flag, {arrays});")
@@ -121,6 +171,7 @@ class Sequences(Writer):
     def steps(self, depth: int) -> None:
         simple = [self.line] * 4 + [self.grid] * 3 + [self.single] * 4 + [
             self.reduction, self.block_operation, self.host_only, self.swap]
+        simple += [self.chain] * 4
         if self.functions:
             simple += [self.call] * 4
         for _ in range(self.random.randint(1, 2 + depth)):

@@ -32,6 +32,8 @@ struct Options {
   DeviceOptions Devices;
   /// reassociate: floating-point sums may be reordered.
   bool Reassociate = false;
+  /// blas: matrix products may call a vendor's library.
+  bool UseBlas = false;
   /// dump-graph=DIR, or empty.
   std::string DumpGraphDir;
   /// skip=NAME,...: functions to leave alone.

@@ -22,6 +22,8 @@ struct SchedulerOptions {
   std::optional<uint64_t> Stress;
   /// Floating-point sums and products may be reordered whatever their flags.
   bool Reassociate = false;
+  /// Products may call a vendor's library.
+  bool UseBlas = false;
 };
 
 /// Normalises \p R and gives it its fastest schedule, checked against its
