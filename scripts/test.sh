@@ -16,7 +16,8 @@ if [[ $(uname -m) != aarch64 ]]; then
 fi
 # Elsewhere, the tests that need these are skipped if they are missing.
 if is_debian_12; then
-  packages+=(libamdhip64-dev:/usr/include/hip rocm-device-libs:/usr/lib/cmake/AMDDeviceLibs)
+  packages+=(libamdhip64-dev:/usr/include/hip rocm-device-libs:/usr/lib/cmake/AMDDeviceLibs
+    libopenblas-dev:/usr/share/doc/libopenblas-dev)
 fi
 require "${packages[@]}"
 "$root/scripts/build.sh"

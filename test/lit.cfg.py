@@ -1,5 +1,6 @@
 """Configuration of the tests in lit/ and programs/."""
 
+import ctypes.util
 import glob
 import os
 import platform
@@ -102,3 +103,7 @@ if ocml := first_match(
 if hip := first_match(f"{root}/include/hip" for root in rocm_roots):
     include = os.path.dirname(hip)
     provide("hip-headers", f"-D__HIP_PLATFORM_AMD__ -idirafter {include}")
+if glob.glob("/usr/include/**/openblas_config.h") and ctypes.util.find_library(
+    "openblas"
+):
+    config.available_features.add("cblas")

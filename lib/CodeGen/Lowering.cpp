@@ -17,8 +17,8 @@
 #include "Bypass.h"
 #include "LoopEmitter.h"
 #include "Outline.h"
-#include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Buffers.h"
+#include "weft/Analysis/Refusal.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Analysis/LoopInfo.h"

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "BlasCalls.h"
 #include "ConvolutionEmitter.h"
 #include "LoopEmitter.h"
 #include "Outline.h"
@@ -49,7 +50,8 @@ void LoopEmitter::emitFused(const Scope &Node, bool IsAfter,
     };
     Value *Begin = Point.back(), *End = E.add(Begin, Count);
     withTemporariesOf(ArrayRef(Loops).drop_front(Outer).drop_back(), {}, [&] {
-      if (all_of(Body, [&](const Tasklet *T) { return Tasklets.canWiden(*T); }))
+      if (C.Lanes > 1 &&
+          all_of(Body, [&](const Tasklet *T) { return Tasklets.canWiden(*T); }))
         Begin = E.forRange(Begin, E.add(End, 1 - int64_t(C.Lanes)), C.Lanes,
                            [&](Value *Column) { EmitAt(Column, C.Lanes); });
       E.forRange(Begin, End, 1, [&](Value *Column) { EmitAt(Column, 1); });
@@ -104,6 +106,16 @@ void LoopEmitter::launchProduct(const AstCall &Call, const Position &P) {
     emitFused(Node, IsAfter, First, Count);
   };
   Pointwise Fused = Node.Children.size() > 1 ? Pointwise(RunFused) : nullptr;
+  Value *UsesBlas = E.B.getFalse(), *Own = Workers;
+  if (C.Blas) {
+    const Scope *Team = E.R.Root->threadsOf(Node);
+    Value *Callers =
+        E.call("weft_rt_gemm_workers", E.B.getInt64Ty(),
+               {describeGemm(E, Tasklets, Node, *Bounds, Iterators), Workers,
+                E.constant(Team && Team != &Node)});
+    UsesBlas = E.B.CreateIsNotNull(Callers);
+    Own = E.B.CreateSelect(UsesBlas, Callers, Workers);
+  }
   auto Compute = [&](ArrayRef<Value *> Tile) {
     // Of the workers of a map around and of this launch, one is number zero.
     SaveAndRestore Worker(Tasklets.Worker, E.add(Tasklets.Worker, Tile[4]));
@@ -114,10 +126,17 @@ void LoopEmitter::launchProduct(const AstCall &Call, const Position &P) {
                              Scratch, Fused);
     Value *FirstRow = E.evaluate(Bounds->Rows.Min, Iterators);
     Value *FirstColumn = E.evaluate(Bounds->Columns.Min, Iterators);
-    emitContraction(E, Tasklets, Node, *Bounds, Iterators,
-                    {E.add(FirstRow, Tile[0]), E.add(FirstRow, Tile[1])},
-                    {E.add(FirstColumn, Tile[2]), E.add(FirstColumn, Tile[3])},
-                    Scratch, Fused);
+    Span Down = {E.add(FirstRow, Tile[0]), E.add(FirstRow, Tile[1])},
+         Across = {E.add(FirstColumn, Tile[2]), E.add(FirstColumn, Tile[3])};
+    E.ifThen(
+        UsesBlas,
+        [&] {
+          emitGemm(E, Tasklets, Node, *Bounds, Iterators, Down, Across, Fused);
+        },
+        [&] {
+          emitContraction(E, Tasklets, Node, *Bounds, Iterators, Down, Across,
+                          Scratch, Fused);
+        });
   };
   Value *Zero = E.constant(0);
   if (!Node.Place.Threads)
@@ -127,6 +146,6 @@ void LoopEmitter::launchProduct(const AstCall &Call, const Position &P) {
   Task Body = emitTask(E, 5, Compute);
   E.call("weft_rt_parallel_tiles", E.B.getVoidTy(),
          {Body.Entry, Body.Context, Rows, Columns, E.constant(C.TileRows),
-          E.constant(C.tileColumns()), Cycles, Workers,
+          E.constant(C.tileColumns()), Cycles, Own,
           E.constant(Bounds ? flagsOf(C, *Bounds) : 0)});
 }

@@ -7,8 +7,8 @@
 #include "Storage.h"
 
 #include "Errno.h"
-#include "weft/Analysis/Buffers.h"
 #include "LoopAst.h"
+#include "weft/Analysis/Buffers.h"
 
 using namespace llvm;
 using namespace weft;

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../CodeGen/BlasCalls.h"
 #include "KernelBuilder.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Sizes.h"
@@ -69,7 +70,8 @@ private:
   using OutputBody = function_ref<void(int64_t Row, int64_t Column,
                                        const Site &At, AllocaInst *Sum)>;
   void forEachOutput(Value *Term, OutputBody Each);
-  Value *offsetOf(const Side &S, int64_t Number);
+  void runFused(bool IsAfter);
+  Value *offsetOf(const Side &S, Value *Number);
   Value *placeOf(const Side &S, Value *Term, Value *Across);
   void locateThread(bool Afresh);
   Span termsOfTile();
@@ -138,9 +140,11 @@ Value *ProductKernel::placeOf(const Side &S, Value *Term, Value *Across) {
 }
 
 /// Of the thread's row or column \p Number, in the tile.
-Value *ProductKernel::offsetOf(const Side &S, int64_t Number) {
-  return E.add(E.multiply(S.Thread, Run),
-               Number / Run * Run * ThreadsAcross + Number % Run);
+Value *ProductKernel::offsetOf(const Side &S, Value *Number) {
+  Value *InRun = E.B.CreateURem(Number, E.constant(Run));
+  Value *Own =
+      E.add(E.multiply(E.subtract(Number, InRun), ThreadsAcross), InRun);
+  return E.add(E.multiply(S.Thread, Run), Own);
 }
 
 void ProductKernel::forEachMove(const Side &S, Value *FirstTerm, Mover Each) {
@@ -163,7 +167,7 @@ void ProductKernel::forEachOutput(Value *Term, OutputBody Each) {
   std::array<Values, 2> Own;
   for (auto [S, List] : zip(Sides, Own))
     for (int64_t Number : seq(S.Count))
-      List.push_back(E.add(S.First, offsetOf(S, Number)));
+      List.push_back(E.add(S.First, offsetOf(S, E.constant(Number))));
   Site At{Iterators, 1, {}, 0};
   At.Iterators[C.SumDim] = Term;
   for (int64_t Row : seq(Sides[0].Count))
@@ -172,6 +176,28 @@ void ProductKernel::forEachOutput(Value *Term, OutputBody Each) {
       At.Iterators[C.ColumnDim] = Own[1][Column];
       Each(Row, Column, At, Sums[Row * Sides[1].Count + Column]);
     }
+}
+
+/// A thread does this for its own outputs, so no barrier is needed. As a loop,
+/// it costs neither registers nor much code.
+void ProductKernel::runFused(bool IsAfter) {
+  Group All = Plan.Content->tasklets();
+  if ((IsAfter ? All.back() : All.front()) == &T)
+    return;
+  Values At = Iterators;
+  auto ForEach = [&](const Side &S, function_ref<void()> Body) {
+    E.forRange(E.constant(0), E.constant(S.Count), 1, [&](Value *Number) {
+      At[S.Dim] = E.add(S.First, offsetOf(S, Number));
+      Body();
+    });
+  };
+  ForEach(Sides[0], [&] {
+    ForEach(Sides[1], [&] {
+      E.ifThen(E.test(Tests.HasOutput, At), [&] {
+        K.Loops.emitFused(*Plan.Content, IsAfter, At, E.constant(1));
+      });
+    });
+  });
 }
 
 void ProductKernel::fetch(Side &S, Value *FirstTerm) {
@@ -211,7 +237,7 @@ void ProductKernel::addTerm(Value *Term, Value *TestedTerm) {
         Value *Vector = E.B.CreateAlignedLoad(
             FixedVectorType::get(Operand->Ty, Run),
             E.B.CreateGEP(Operand->Ty, Shared,
-                          placeOf(S, Term, offsetOf(S, First))),
+                          placeOf(S, Term, offsetOf(S, E.constant(First)))),
             Align(Run * bytesOf(Operand)));
         for (int64_t Lane : seq(Run))
           Known[First + Lane][Operand] = E.B.CreateExtractElement(Vector, Lane);
@@ -294,6 +320,7 @@ void ProductKernel::computeTile() {
   Span Terms = termsOfTile();
   E.ifThen(E.B.CreateICmpSLT(Terms.Begin, Terms.End), [&] {
     locateThread(/*Afresh=*/true);
+    runFused(/*IsAfter=*/false);
     forEachOutput(
         Terms.Begin, [&](int64_t, int64_t, const Site &At, AllocaInst *Sum) {
           E.B.CreateStore(Constant::getNullValue(T.Value->Ty), Sum);
@@ -323,6 +350,7 @@ void ProductKernel::computeTile() {
             Tasklets.store(T.write(), At, E.B.CreateLoad(T.Value->Ty, Sum));
           });
         });
+    runFused(/*IsAfter=*/true);
   });
 }
 
@@ -354,8 +382,8 @@ void ProductKernel::launch(const Values &Outer) {
       });
 }
 
-void weft::launchProduct(KernelBuilder &K, const KernelPlan &Plan,
-                         const Values &Outer) {
+static void launchOwnKernel(KernelBuilder &K, const KernelPlan &Plan,
+                            const Values &Outer) {
   Emitter &E = K.E;
   Sizes Guess(E.R);
   const Tasklet &T = *Plan.Content->Task;
@@ -382,4 +410,21 @@ void weft::launchProduct(KernelBuilder &K, const KernelPlan &Plan,
       E.B.CreateICmpSGE(Tiles, Processors),
       [&] { ProductKernel(K, Plan, Guess, LongSide, Columns).launch(Outer); },
       LaunchSmall);
+}
+
+void weft::launchProduct(KernelBuilder &K, const KernelPlan &Plan,
+                         const Values &Outer) {
+  Emitter &E = K.E;
+  const Scope &Node = *Plan.Content;
+  if (!Node.Product.Blas)
+    return launchOwnKernel(K, Plan, Outer);
+  E.ifThen(E.test(Plan.HasWork, Outer), [&] {
+    Value *Gemm =
+        describeGemm(E, K.Loops.tasklets(), Node, Plan.Product->Bounds,
+                     Plan.iteratorsOf(E, *Node.Task, Outer));
+    Value *IsTaken =
+        E.call("weft_rt_launch_gemm", E.B.getInt64Ty(), {K.Run, Gemm});
+    E.ifThen(E.B.CreateIsNull(IsTaken),
+             [&] { launchOwnKernel(K, Plan, Outer); });
+  });
 }

@@ -19,6 +19,8 @@ namespace weft::rt::vendor {
 Status openLibrary(const char *Title, std::initializer_list<const char *> Names,
                    const char *Fix, void *&Library);
 
+bool isLoaded(const char *Name);
+
 /// Null if the library lacks it.
 void *findSymbol(void *Library, const char *Symbol);
 

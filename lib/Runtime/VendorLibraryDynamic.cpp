@@ -43,6 +43,14 @@ Status vendor::openLibrary(const char *Title,
   return Result;
 }
 
+bool vendor::isLoaded(const char *Name) {
+  void *Library = dlopen(Name, RTLD_LAZY | RTLD_NOLOAD);
+  if (Library)
+    dlclose(Library);
+  dlerror();
+  return Library != nullptr;
+}
+
 void *vendor::findSymbol(void *Library, const char *Symbol) {
   void *Address = dlsym(Library, Symbol);
   dlerror(); // A failed lookup is none of the program's business.

@@ -23,4 +23,6 @@ Status vendor::openLibrary(const char *Title,
               Title);
 }
 
+bool vendor::isLoaded(const char *) { return false; }
+
 void *vendor::findSymbol(void *, const char *) { return nullptr; }

@@ -7,6 +7,7 @@
 #include "DeviceSearch.h"
 #include "NoGain.h"
 #include "Normalize.h"
+#include "OfferToBlas.h"
 #include "ReuseBuffers.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
@@ -179,6 +180,33 @@ static void recordHostCosts(Scope &Node, const CostModel &Costs) {
                Costs.body({&T}, Tile, &Innermost, false) / Tile.grain());
 }
 
+/// Lets the kernel of a product do the work of its neighbours too. A library
+/// that takes the product would need their launches after all.
+static void fuseIntoProducts(Schedule &S, Schedule::Slot &Node) {
+  if (Node->K == Scope::Kernel)
+    return;
+  std::vector<Schedule::Slot> &Parts = Node->Children;
+  for (Schedule::Slot &Child : Parts)
+    fuseIntoProducts(S, Child);
+  if (Node->K != Scope::Sequence)
+    return;
+  for (unsigned N = 0; N < Parts.size(); ++N) {
+    if (Parts[N]->K != Scope::Kernel || Parts[N]->body().K != Scope::Library ||
+        Parts[N]->body().Product.Blas)
+      continue;
+    Parts[N] = std::move(Parts[N]->Children.front());
+    // A thread works on one output at a time.
+    Parts[N]->Product.Lanes = 1;
+    while (N > 0 && !errorToBool(S.fuseIntoProduct(*Node, N, N - 1)))
+      --N;
+    while (N + 1 < Parts.size() &&
+           !errorToBool(S.fuseIntoProduct(*Node, N, N + 1)))
+      continue;
+    Parts[N] = Scope::around(Scope::Kernel, std::move(Parts[N]));
+  }
+  Node = Scope::sequence(std::move(Parts));
+}
+
 static bool isTiny(const Region &R) {
   double Instances = 0;
   for (const Tasklet *T : R.allTasklets()) {
@@ -245,6 +273,10 @@ static Error chooseKernels(Region &R, const MachineModel &Host,
   if (Error E = tileKernels(S, *R.Root, Costs.Guess, Opts.Allowed))
     return E;
   recordHostCosts(*R.Root, Costs);
+  if (Opts.UseBlas)
+    offerToBlas(R, *R.Root);
+  if (Opts.Allowed.contains(Step::Fuse))
+    fuseIntoProducts(S, R.Root);
   if (Error E = verifyRegion(R))
     return E;
   if (Error E = S.Deps.verify(*R.Root))

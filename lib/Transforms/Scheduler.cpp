@@ -8,6 +8,7 @@
 
 #include "NoGain.h"
 #include "Normalize.h"
+#include "OfferToBlas.h"
 #include "PlanSearch.h"
 #include "ReuseBuffers.h"
 #include "weft/Analysis/Operations.h"
@@ -335,6 +336,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     return E;
   if (Error E = S.Deps.verify(*R.Root))
     return E;
+  if (Opts.UseBlas)
+    offerToBlas(R, *R.Root);
   if (Opts.Allowed.contains(Step::Privatize))
     reuseBuffers(R, /*IsForDevice=*/false);
   return Error::success();

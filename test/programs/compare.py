@@ -61,6 +61,7 @@ TOTALS = (
     "guard_failures",
     "device_runs",
     "index_scans",
+    "blas_calls",
     "kernel_launches",
     "bytes_to_device",
     "bytes_from_device",

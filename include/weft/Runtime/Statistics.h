@@ -25,6 +25,7 @@ enum class Total : uint8_t {
   BytesBetweenRanks,
   DeviceRuns,
   IndexScans,
+  BlasCalls,
 };
 
 class Statistics {
@@ -46,7 +47,7 @@ public:
 
 private:
   pid_t Owner = 0;
-  std::array<std::atomic<uint64_t>, 9> Totals = {};
+  std::array<std::atomic<uint64_t>, 10> Totals = {};
   /// Room for a directory and a file name, so that only a path that is too long
   /// to open is cut short.
   std::array<char, size_t{2} * PATH_MAX> Path = {};

@@ -114,6 +114,11 @@ void weft_rt_launch(WeftRun *Run, int64_t Kernel, int64_t X, int64_t Y,
   getRunner(Run).launch(Kernel, {X, Y, Z}, Arguments, ArgumentCount);
 }
 
+int64_t weft_rt_launch_gemm(WeftRun *Run, const WeftGemm *Product) {
+  CallerKeeper Caller;
+  return getRunner(Run).multiply(*Product);
+}
+
 int64_t weft_rt_offload_end(WeftRun *Run) {
   CallerKeeper Caller;
   return getRunner(Run).end();

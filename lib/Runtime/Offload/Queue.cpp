@@ -126,6 +126,19 @@ void Queue::launch(WeftModule &Module, int64_t Kernel, const Shape &Extents,
               Grid[0], Grid[1], Grid[2], Block[0], Block[1], Block[2]);
 }
 
+bool Queue::multiply(const GemmCall &Call) {
+  if (hasFailed() || !Blas.open(Calls, Handle))
+    return false;
+  TraceSpan Span;
+  IsBusy = true;
+  if (check(Blas.multiply(Call))) {
+    Stats.add(Total::BlasCalls);
+    Span.record("launch", "gemm", R"("m": %d, "n": %d, "k": %d)", Call.M,
+                Call.N, Call.K);
+  }
+  return true;
+}
+
 // This waits after a failure too: earlier copies may still use host memory.
 bool Queue::wait() {
   if (IsBusy) {
@@ -152,6 +165,7 @@ void Queue::waitForUploadsFrom(Range Host) {
 
 void Queue::close() {
   wait();
+  Blas.close();
   if (HasHandle)
     Calls.DestroyQueue(Handle);
   HasHandle = false;

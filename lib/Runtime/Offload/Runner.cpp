@@ -131,6 +131,14 @@ void Runner::launch(int64_t Kernel, const Shape &Extents,
   Work.launch(*Site->Module, Kernel, Extents, Arguments, ArgumentCount);
 }
 
+bool Runner::multiply(const WeftGemm &Product) {
+  std::optional<GemmCall> Call = GemmCall::of(Product);
+  if (!Call || Work.hasFailed())
+    return false;
+  Queue::Scope Entered(Work);
+  return Work.multiply(*Call);
+}
+
 bool Runner::end() {
   Queue::Scope Entered(Work);
   Private.downloadResults();

@@ -13,7 +13,7 @@
 // LAX-NEXT: "bytes_from_device": 64480,
 // STRICT: "device_runs": 90,
 // LAX: "device_runs": 120,
-// CHECK: "index_scans": 1{{$}}
+// CHECK: "index_scans": 1,
 
 // Left to the cost model, one product is not even scanned, and many move.
 // RUN: %weft-cc -O2 --weft-target=cuda,emulator --weft-reassociate -c %s -o %t.o
@@ -25,17 +25,17 @@
 // RUN: %{auto} 100000 -420 > /dev/null && FileCheck %s --check-prefix=OFTEN < %t.json
 // OFTEN: "kernel_launches": {{[1-9][0-9]+}},
 // OFTEN-NEXT: "bytes_to_device": 4800004,
-// OFTEN: "index_scans": 1{{$}}
+// OFTEN: "index_scans": 1,
 
 // A product that is too small for a device follows the data that is there.
 // RUN: %{auto} 100000 -420 coarse > /dev/null && FileCheck %s --check-prefix=COARSE < %t.json
 // COARSE: "bytes_to_device": {{480....}},
-// COARSE: "index_scans": 2{{$}}
+// COARSE: "index_scans": 2,
 
 // One entry far from the others would move 800 MB, as its scan shows.
 // RUN: %{auto} 100000 -420 far > /dev/null && FileCheck %s --check-prefix=FAR < %t.json
 // FAR: "bytes_to_device": 0,
-// FAR: "index_scans": 1{{$}}
+// FAR: "index_scans": 1,
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -17,7 +17,8 @@
 // CHECK-NEXT: "bytes_from_device": 0,
 // CHECK-NEXT: "bytes_between_ranks": 0,
 // CHECK-NEXT: "device_runs": 0,
-// CHECK-NEXT: "index_scans": 0
+// CHECK-NEXT: "index_scans": 0,
+// CHECK-NEXT: "blas_calls": 0
 
 // One warning, so the forked child does not try to write.
 // RUN: env WEFT_STATS=missing/x.json ./program 2> warning

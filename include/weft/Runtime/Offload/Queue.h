@@ -7,6 +7,7 @@
 #ifndef WEFT_RUNTIME_OFFLOAD_QUEUE_H
 #define WEFT_RUNTIME_OFFLOAD_QUEUE_H
 
+#include "weft/Runtime/Blas.h"
 #include "weft/Runtime/Device.h"
 #include "weft/Runtime/Offload/RangeSet.h"
 
@@ -47,6 +48,8 @@ public:
   void launch(WeftModule &Module, int64_t Kernel, const Shape &Extents,
               const int64_t *Arguments, int64_t ArgumentCount);
 
+  /// Returns false if the vendor's library is not to be had.
+  bool multiply(const GemmCall &Call);
   /// Returns whether all work so far has succeeded.
   bool wait();
   /// Makes it safe to change or free \p Host.
@@ -63,6 +66,7 @@ private:
   bool HasHandle = false;
   bool IsBusy = false;
   Status Failure;
+  DeviceBlas Blas;
   RangeSet UploadSources;
   /// Only this queue may reuse these before its next wait.
   Vector<Allocation> Released;

@@ -35,6 +35,7 @@ public:
   bool begin(WeftSite &NewSite, const AccessList &NewAccesses);
   void launch(int64_t Kernel, const Shape &Extents, const int64_t *Arguments,
               int64_t ArgumentCount);
+  bool multiply(const WeftGemm &Product);
   bool end();
   void writeBack();
   void bringHome(Range Host);
