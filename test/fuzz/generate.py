@@ -8,11 +8,12 @@ from irregular import IrregularRows
 from nests import Nests
 from reductions import Reductions
 from sequences import Sequences
+from tensors import Tensors
 from writer import Writer
 
 FAMILIES: dict[str, Callable[[int], Writer]] = {
     "nests": Nests, "reductions": Reductions, "sequences": Sequences,
-    "irregular": IrregularRows}
+    "irregular": IrregularRows, "tensors": Tensors}
 
 
 def program(family: str, seeds: Iterable[int]) -> str:

@@ -25,7 +25,7 @@ RUN_TOTALS = ("region_runs", "parallel_runs", "device_runs", "kernel_launches",
               "index_scans", "guard_failures")
 ROTATION = (("nests", False), ("reductions", True), ("sequences", True),
             ("irregular", False), ("nests", True), ("reductions", False),
-            ("irregular", True), ("sequences", False))
+            ("irregular", True), ("sequences", False), ("tensors", False))
 
 
 class Fault(Exception):
