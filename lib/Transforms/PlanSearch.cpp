@@ -325,7 +325,11 @@ Plan PlanSearch::reduction(const Choice &C, const Option &O,
 }
 
 Plan PlanSearch::keep(const Choice &C, const Context &Ctx) const {
-  Plan P{&C, &C.Options.front(), {}, {}};
+  Plan P{
+      &C,
+      &*find_if(C.Options, [](const Option &O) { return O.K == Option::Keep; }),
+      {},
+      {}};
   if (C.isStraightLine()) {
     P.Serial = Costs.body(C.Tasklets, Ctx.Tile, nullptr, false);
   } else {
