@@ -55,15 +55,14 @@ static bool noteUse(const Use &U, LocalObject &Object) {
   return IsWrite || isa<LoadInst, MemTransferInst>(I);
 }
 
-/// Whether all that is made of \p Address is its distance from one of \p
-/// Others.
-static bool isOnlySubtracted(const Value &Address,
-                             const SmallPtrSetImpl<const Value *> &Others) {
+/// Whether \p Address is only compared, or taken from one of \p Others.
+static bool isOnlyCompared(const Value &Address,
+                           const SmallPtrSetImpl<const Value *> &Others) {
   return all_of(Address.users(), [&](const User *U) {
     Value *To, *From;
-    return match(U,
-                 m_Sub(m_PtrToInt(m_Value(To)), m_PtrToInt(m_Value(From)))) &&
-           Others.contains(To) && Others.contains(From);
+    return isa<ICmpInst>(U) || (match(U, m_Sub(m_PtrToInt(m_Value(To)),
+                                               m_PtrToInt(m_Value(From)))) &&
+                                Others.contains(To) && Others.contains(From));
   });
 }
 
@@ -95,7 +94,7 @@ std::optional<LocalObject> LocalObject::behind(const Value &Pointer,
       }
     }
   if (!all_of(Addresses, [&](const Value *Address) {
-        return isOnlySubtracted(*Address, Object.Pointers);
+        return isOnlyCompared(*Address, Object.Pointers);
       }))
     return std::nullopt;
   return Object;

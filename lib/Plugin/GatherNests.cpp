@@ -220,6 +220,8 @@ void Move::apply(BasicBlock &End) {
       SplitBlock(Place, Place->getTerminator()->getIterator(), &FA.DT, &FA.LI);
   Before->getTerminator()->setSuccessor(0, After);
   Place->getTerminator()->setSuccessor(0, L.getHeader());
+  // Remarks may take a loop's location from here.
+  Place->getTerminator()->setDebugLoc(Before->getTerminator()->getDebugLoc());
   L.getHeader()->replacePhiUsesWith(Before, Place);
   Exiting->getTerminator()->replaceSuccessorWith(After, Gap);
   FA.DT.recalculate(*Gap->getParent());

@@ -23,11 +23,14 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace weft;
+
+static constexpr uint64_t PageBytes = 4096;
 
 static bool writesZeros(const Instruction &I) {
   const auto *Written =
@@ -138,14 +141,24 @@ void DeadFills::moveToFallbacks() const {
       B.SetInsertPoint(Boundary);
       B.CreateStore(Nothing, Owed);
     }
+    // A small block's pages are in use anyway, and it is quicker to fill now.
+    Instruction *Now, *Later;
     B.SetInsertPoint(&Set);
+    SplitBlockAndInsertIfThenElse(
+        B.CreateICmpULE(Set.getLength(), ConstantInt::get(Size, PageBytes)),
+        Set.getIterator(), &Now, &Later);
+    Set.moveBefore(Now->getIterator());
+    B.SetInsertPoint(Later);
     B.CreateStore(Set.getRawDest(), Begin);
     B.CreateStore(Set.getLength(), Owed);
 
-    B.SetInsertPoint(Own.Nest->getLoopPreheader()->getTerminator());
-    Value *Start = B.CreateLoad(Set.getRawDest()->getType(), Begin);
-    B.CreateMemSet(Start, B.getInt8(0), B.CreateLoad(Size, Owed), MaybeAlign());
+    Instruction *End = Own.Nest->getLoopPreheader()->getTerminator();
+    B.SetInsertPoint(End);
+    Value *Bytes = B.CreateLoad(Size, Owed);
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateIsNotNull(Bytes), End->getIterator(), /*Unreachable=*/false));
+    B.CreateMemSet(B.CreateLoad(Set.getRawDest()->getType(), Begin),
+                   B.getInt8(0), Bytes, MaybeAlign());
     B.CreateStore(Nothing, Owed);
-    Set.eraseFromParent();
   }
 }
