@@ -7,6 +7,7 @@
 #include "weft/Analysis/CostModel.h"
 
 #include "weft/Analysis/Operations.h"
+#include "weft/Analysis/VectorMath.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -120,7 +121,10 @@ void CostModel::addAccess(Demand &D, const Memlet &M, const Group &Tasklets,
       M.hasSameAddress(T.write()) || none_of(Tasklets, [&](const Tasklet *W) {
         return W->write().Data == M.Data && !W->write().hasSameAddress(M);
       });
-  if (Innermost && StrideAlong(Innermost) == 0 && !T.Mask && IsHoisted) {
+  // A temporary under a test of padding is chosen in its register.
+  bool NeedsMemory =
+      T.Mask && !(M.Data->isTemporary() && dependsOnCountersAlone(T.Mask));
+  if (Innermost && StrideAlong(Innermost) == 0 && !NeedsMemory && IsHoisted) {
     if (M.IsWrite)
       D.Accumulators += Registers;
     else if (!M.hasSameAddress(T.write()))
@@ -131,8 +135,10 @@ void CostModel::addAccess(Demand &D, const Memlet &M, const Group &Tasklets,
   bool IsMasked = T.Mask &&
                   varies(Guess.dimensionsOf(*T.Mask), Tile.Vector, T) &&
                   !M.Data->isTemporary();
-  bool ByLane =
-      (Across != 0 && Across != 1) || (IsMasked && !Machine.HasMaskedMemory);
+  // Two masked loads hold every second element.
+  bool ByPairs = IsMasked && !M.IsWrite && Across == 2;
+  bool ByLane = (Across != 0 && Across != 1 && !ByPairs) ||
+                (IsMasked && !Machine.HasMaskedMemory);
   double Moves = ByLane ? Copies * Tile.width() : Registers;
   (M.IsWrite ? D.Stores : D.Loads) += IsMasked ? 4 * Moves : Moves;
   if (ByLane)
@@ -151,6 +157,8 @@ void CostModel::addOperation(Demand &D, const Expr &E, double Scalars,
                              double Registers) const {
   if (isDivision(E))
     D.Serial += DivisionCycles * Registers;
+  else if (auto Function = Machine.Math ? Machine.Math->find(E) : std::nullopt)
+    D.Serial += CallCycles * std::max(Registers, Scalars / Function->Lanes);
   else if (runsLaneByLane(E))
     D.Serial += (isLibraryCall(E) ? CallCycles : DivisionCycles) * Scalars;
   else if (!isFusedAway(E, Machine))

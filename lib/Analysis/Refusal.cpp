@@ -118,7 +118,7 @@ static Wording wordingOf(Reason Why) {
             "much",
             "declare the output restrict"};
   case Reason::NoGain:
-    return {"NoGain", "no schedule is expected to beat LLVM's own code", ""};
+    return {"NoGain", "no schedule is expected to beat LLVM's own code%", ""};
   case Reason::DeviceMath:
     return {"DeviceMath", "a device's % may round differently from the host's",
             "--weft-device-math allows that"};

@@ -23,7 +23,20 @@ using namespace weft;
 static constexpr unsigned MaxInstructions = 4000, MaxDepth = 10;
 static constexpr StringLiteral NoUnrollHint = "llvm.loop.unroll.disable";
 
+/// LLVM knows erf, and not its complement.
+static bool isErfc(const CallBase &Call, const TargetLibraryInfo &TLI) {
+  const Function &Callee = *Call.getCalledFunction();
+  Type *Ty = Call.getType();
+  return Callee.isDeclaration() && !Call.isNoBuiltin() &&
+         TLI.has(LibFunc_erf) &&
+         Callee.getName() == (Ty->isFloatTy() ? "erfcf" : "erfc") &&
+         (Ty->isFloatTy() || Ty->isDoubleTy()) && Call.arg_size() == 1 &&
+         Call.getArgOperand(0)->getType() == Ty;
+}
+
 static bool isMathFunction(const CallBase &Call, const TargetLibraryInfo &TLI) {
+  if (isErfc(Call, TLI))
+    return true;
   LibFunc Func;
   // lgamma also writes signgam.
   return TLI.getLibFunc(Call, Func) && TLI.has(Func) &&

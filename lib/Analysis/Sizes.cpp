@@ -6,6 +6,8 @@
 
 #include "weft/Analysis/Sizes.h"
 
+#include "weft/Analysis/Operations.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include "isl/constraint.h"
@@ -21,6 +23,7 @@ static constexpr std::array<double, 5> LargeSizes = {1, 1000000, 1500, 1500,
                                                      128};
 static constexpr double TimeSteps = 100;
 static constexpr double WindowSize = 4;
+static constexpr double PaddedWindowSize = 3, WindowStep = 2;
 static constexpr int64_t ShortLoop = 128, LongestWindow = 16;
 
 void weft::forEachConstraint(const isl::set &Domain,
@@ -59,12 +62,65 @@ double weft::densityOf(const Tasklet &T) {
   return Density;
 }
 
+namespace {
+/// What tests of padding, such as x * stride + u - pad < w, give away.
+struct PaddedWindows {
+  explicit PaddedWindows(const Region &R);
+  void notePosition(const Region &R, const Tasklet &T, const Expr &Position);
+
+  /// The loops over u.
+  SmallPtrSet<const SourceLoop *, 4> Taps;
+  /// Strides and dilations.
+  SmallVector<Symbol> Steps;
+};
+} // namespace
+
+void PaddedWindows::notePosition(const Region &R, const Tasklet &T,
+                                 const Expr &Position) {
+  SmallVector<unsigned> Dims =
+      to_vector(make_filter_range(seq(T.depth()), [&](unsigned Dim) {
+        return R.dependsOn(Position, Dim);
+      }));
+  auto MovesOutput = [&](unsigned Dim) {
+    return any_of(R.allTasklets(), [&](const Tasklet *Writer) {
+      return Dim < commonDepth(T, *Writer) &&
+             !Writer->write().Data->isTemporary() &&
+             R.dependsOn(Writer->write(), Dim);
+    });
+  };
+  if (Dims.size() != 2 || MovesOutput(Dims[0]) == MovesOutput(Dims[1]))
+    return;
+  Taps.insert(T.Loops[Dims[MovesOutput(Dims[0])]]);
+  forEachNode(&Position, [&](const Expr &E) {
+    if (E.K != Expr::Operation || !isa<MulOperator>(E.Origin))
+      return;
+    for (const Expr *Factor : E.Operands)
+      if (const auto *It = find(R.Inputs, Factor->Origin); It != R.Inputs.end())
+        Steps.push_back({Symbol::Parameter, unsigned(It - R.Inputs.begin())});
+  });
+}
+
+PaddedWindows::PaddedWindows(const Region &R) {
+  for (const Tasklet *T : R.allTasklets())
+    for (const Expr *Root : {T->Value, T->Mask})
+      forEachNode(Root, [&](const Expr &E) {
+        if (E.K == Expr::Operation && isa<ICmpInst>(E.Origin) &&
+            T->depth() > 3 && dependsOnCountersAlone(&E))
+          for (const Expr *Side : E.Operands)
+            notePosition(R, *T, *Side);
+      });
+}
+
 /// Goes by the leading term: in n - k + 1, k is likely to be much the smaller.
-static double valueAt(const Polynomial &P, double Parameter) {
+static double valueAt(const Polynomial &P, double Parameter,
+                      ArrayRef<Symbol> Steps) {
   if (P.isZero())
     return 0;
   const auto &[M, C] = *P.terms().rbegin();
-  return double(C) * std::pow(Parameter, M.size());
+  auto Value = double(C);
+  for (Symbol S : M)
+    Value *= is_contained(Steps, S) ? WindowStep : Parameter;
+  return Value;
 }
 
 static bool isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim) {
@@ -98,9 +154,11 @@ static bool isPinned(const isl::set &Domain, unsigned Dim) {
 }
 
 static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
-                         double Large) {
+                         double Large, const PaddedWindows &Windows) {
   double Guess = Large;
-  if (isTimeLoop(R, T, Dim))
+  if (Windows.Taps.contains(T.Loops[Dim]))
+    Guess = PaddedWindowSize;
+  else if (isTimeLoop(R, T, Dim))
     Guess = TimeSteps;
   else if (!T.Opaque && T.depth() > 3 && isWindow(R, T, Dim))
     Guess = WindowSize;
@@ -122,8 +180,8 @@ static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
 /// Rows and planes may have unrelated strides, as in a Fortran descriptor. Of
 /// two that look alike, the one that the outer loop walks is taken for a
 /// plane's.
-static double strideOf(const Region &R, const Memlet &M, size_t N,
-                       double Large) {
+static double strideOf(const Region &R, const Memlet &M, size_t N, double Large,
+                       ArrayRef<Symbol> Steps) {
   auto DeepestLoop = [&](size_t Subscript) {
     unsigned Depth = M.Owner->depth();
     while (Depth > 0 && !R.dependsOn(M.Subscripts[Subscript], Depth - 1))
@@ -131,31 +189,33 @@ static double strideOf(const Region &R, const Memlet &M, size_t N,
     return Depth;
   };
   ArrayRef<Polynomial> Strides = M.Data->Strides;
-  double Own = valueAt(Strides[N], Large), Guess = Own;
+  double Own = valueAt(Strides[N], Large, Steps), Guess = Own;
   if (DeepestLoop(Strides.size() - 1) > 0 && DeepestLoop(N) > 0)
     for (size_t Other : seq(Strides.size()))
-      if (valueAt(Strides[Other], Large) == Own &&
+      if (valueAt(Strides[Other], Large, Steps) == Own &&
           DeepestLoop(Other) > DeepestLoop(N))
         Guess *= Large;
   return Guess;
 }
 
 static double guessStride(const Region &R, const Memlet &M, unsigned Dim,
-                          double Large) {
+                          double Large, ArrayRef<Symbol> Steps) {
   double Stride = 0, RowMajor = 1;
   for (size_t N = M.Subscripts.size(); N-- > 0; RowMajor *= Large) {
     const Polynomial &P = M.Subscripts[N];
     Polynomial Factor = P.coefficient({Symbol::Iterator, Dim});
     // A quotient or remainder of the iterator is not walked in order.
-    double Step =
-        Factor.isZero() && R.dependsOn(P, Dim) ? 2 : valueAt(Factor, Large);
-    Stride +=
-        Step * (M.Data->isTemporary() ? RowMajor : strideOf(R, M, N, Large));
+    double Step = Factor.isZero() && R.dependsOn(P, Dim)
+                      ? 2
+                      : valueAt(Factor, Large, Steps);
+    Stride += Step * (M.Data->isTemporary() ? RowMajor
+                                            : strideOf(R, M, N, Large, Steps));
   }
   return std::abs(Stride);
 }
 
 Sizes::Sizes(const Region &R) {
+  PaddedWindows Windows(R);
   size_t Walking = 1;
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
     Walking =
@@ -167,8 +227,9 @@ Sizes::Sizes(const Region &R) {
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();
     for (unsigned Dim : seq(T->depth()))
-      OwnTrips.push_back(
-          isPinned(T->Domain, Dim) ? 1 : guessTrips(R, *T, Dim, Large));
+      OwnTrips.push_back(isPinned(T->Domain, Dim)
+                             ? 1
+                             : guessTrips(R, *T, Dim, Large, Windows));
 
     std::vector<unsigned> &Bits = Coupled.emplace_back(T->depth());
     forEachConstraint(T->Domain, [&](ArrayRef<int64_t> Row) {
@@ -180,7 +241,7 @@ Sizes::Sizes(const Region &R) {
 
     for (const Memlet *M : T->Memlets)
       for (unsigned Dim : seq(T->depth()))
-        Strides[M].push_back(guessStride(R, *M, Dim, Large));
+        Strides[M].push_back(guessStride(R, *M, Dim, Large, Windows.Steps));
     for (const Expr *Root : {T->Value, T->Mask})
       forEachNode(Root, [&](const Expr &E) {
         unsigned Own = 0;

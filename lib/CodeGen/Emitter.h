@@ -13,6 +13,8 @@
 
 namespace weft {
 
+struct MachineModel;
+
 using Values = llvm::SmallVector<llvm::Value *, 6>;
 
 /// The half-open range [Begin, End).
@@ -56,6 +58,8 @@ public:
   /// Whether the guard has bounded the parameters, so that isl's expressions
   /// cannot overflow.
   bool ParametersAreBounded = false;
+  /// Null in code for a device.
+  const MachineModel *Host = nullptr;
 
   llvm::Function &function() const { return *B.GetInsertBlock()->getParent(); }
   llvm::Module &module() const { return *function().getParent(); }

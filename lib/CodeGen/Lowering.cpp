@@ -137,6 +137,7 @@ static bool writesOnlyResults(const Region &R) {
 void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   Region &R = Parts->R;
   Emitter E(R);
+  E.Host = &Machine;
   Bypass Way(E);
   Value *IsWorthIt = Guard::emitFoldingTest(E);
   if (!Opts.IgnoreThresholds)

@@ -6,7 +6,10 @@
 
 #include "TaskletEmitter.h"
 
+#include "VectorCall.h"
+
 #include "RowGuard.h"
+#include "weft/Analysis/MachineModel.h"
 #include "weft/Analysis/Operations.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -130,6 +133,48 @@ static Align alignmentOf(const Memlet &M) {
              : commonAlignment(M.Alignment, M.Data->ElementBytes);
 }
 
+/// A masked gather is slow, and the stride of a window is nearly always one or
+/// two, even where it is known only at run time.
+Value *TaskletEmitter::loadApart(const Memlet &M, const Site &At, Value *Mask) {
+  Type *Wide = widened(M.Ty, At.Width);
+  auto Tagged = [&](Instruction *Access) {
+    E.tagAccess(*Access, M.Data);
+    return Access;
+  };
+  auto Gather = [&] {
+    return Tagged(E.B.CreateMaskedGather(
+        Wide,
+        byLane(At.Width, [&](unsigned Lane) { return address(M, At, Lane); }),
+        alignmentOf(M), Mask));
+  };
+  std::optional<Polynomial> Step = laneStep(M.Offset, At);
+  if (!E.Host || !E.Host->HasMaskedMemory || !Step || !M.Data->Tables.empty() ||
+      M.Ty->getPrimitiveSizeInBits() != 8 * uint64_t(M.Data->ElementBytes))
+    return Gather();
+
+  AllocaInst *Result = E.stackSlot(Wide);
+  Value *Stride = E.evaluate(*Step);
+  auto Try = [&](unsigned Guess, Emitter::Body Otherwise) {
+    auto Load = [&] {
+      // The elements between the lanes are masked off.
+      SmallVector<int> Spread(size_t(Guess) * At.Width, int(At.Width));
+      for (unsigned Lane : seq(At.Width))
+        Spread[size_t(Guess) * Lane] = int(Lane);
+      Value *Wanted = E.B.CreateShuffleVector(
+          Mask, Constant::getNullValue(Mask->getType()), Spread);
+      Value *Run =
+          Tagged(E.B.CreateMaskedLoad(widened(M.Ty, Spread.size()),
+                                      address(M, At), alignmentOf(M), Wanted));
+      E.B.CreateStore(
+          E.B.CreateShuffleVector(Run, createStrideMask(0, Guess, At.Width)),
+          Result);
+    };
+    E.ifThen(E.B.CreateICmpEQ(Stride, E.constant(Guess)), Load, Otherwise);
+  };
+  Try(1, [&] { Try(2, [&] { E.B.CreateStore(Gather(), Result); }); });
+  return E.B.CreateLoad(Wide, Result);
+}
+
 Value *TaskletEmitter::load(const Memlet &M, const Site &At, Value *Mask) {
   if (Value *V = Loaded.lookup(&M))
     return V;
@@ -153,7 +198,9 @@ Value *TaskletEmitter::load(const Memlet &M, const Site &At, Value *Mask) {
   std::optional<int64_t> Stride = laneStride(M, At);
   Type *Wide = widened(Ty, At.Width);
   Value *V;
-  if (Mask && At.Width == 1) {
+  if (Mask && (At.Width == 1 || Stride == 0)) {
+    if (isVector(Mask))
+      Mask = E.B.CreateOrReduce(Mask);
     AllocaInst *Spare = E.stackSlot(Ty);
     Spare->setAlignment(std::max(Spare->getAlign(), Alignment));
     V = E.B.CreateAlignedLoad(Ty, E.B.CreateSelect(Mask, address(M, At), Spare),
@@ -161,10 +208,7 @@ Value *TaskletEmitter::load(const Memlet &M, const Site &At, Value *Mask) {
   } else if (Mask && Stride == 1)
     V = Tagged(E.B.CreateMaskedLoad(Wide, address(M, At), Alignment, Mask));
   else if (Mask)
-    V = Tagged(E.B.CreateMaskedGather(
-        Wide,
-        byLane(At.Width, [&](unsigned Lane) { return address(M, At, Lane); }),
-        Alignment, Mask));
+    V = loadApart(M, At, Mask);
   else if (Stride == 0)
     V = LoadLane(0);
   else if (Stride == 1)
@@ -239,6 +283,12 @@ Value *TaskletEmitter::index(const Expr &X, const Site &At) {
 Value *TaskletEmitter::apply(const Expr &X, Values Operands, unsigned Width) {
   if (none_of(Operands, isVector))
     Width = 1;
+  if (auto Function =
+          E.Host && E.Host->Math ? E.Host->Math->find(X) : std::nullopt) {
+    for (Value *&Operand : Operands)
+      Operand = widen(Operand, Width);
+    return callVectorFunction(E, *Function, Operands);
+  }
   if (Width > 1 && !hasVectorForm(X))
     return byLane(Width, [&](unsigned Lane) {
       Values Own = Operands;

@@ -78,6 +78,7 @@ private:
   std::optional<Polynomial> laneStep(const Polynomial &P, const Site &At) const;
   llvm::Value *byLane(unsigned Width,
                       llvm::function_ref<llvm::Value *(unsigned)> Each);
+  llvm::Value *loadApart(const Memlet &M, const Site &At, llvm::Value *Mask);
   llvm::Value *index(const Expr &X, const Site &At);
   llvm::Value *apply(const Expr &X, Values Operands, unsigned Width);
   llvm::Value *compute(const Tasklet &T, const Site &At, llvm::Value *Mask);

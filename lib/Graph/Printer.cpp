@@ -14,6 +14,8 @@
 #include "llvm/Support/GraphWriter.h"
 #include "llvm/Support/JSON.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace weft;
 
@@ -153,6 +155,22 @@ static std::string describe(const Region &R, const Scope &S) {
   return Text;
 }
 
+static std::string describe(const LibraryNode &Node) {
+  return Node.Name +
+         (Node.Traits.empty() ? "" : " (" + join(Node.Traits, ", ") + ")");
+}
+
+static auto namesOf(const Group &Tasklets) {
+  return map_range(Tasklets, std::mem_fn(&Tasklet::name));
+}
+
+std::string weft::describeNodes(const Region &R) {
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>> Names;
+  for (const LibraryNode &Node : R.Nodes)
+    Names.insert(describe(Node));
+  return Names.empty() ? "" : "; recognised " + join(Names, ", ");
+}
+
 static auto usedContainers(const Region &R) {
   return make_filter_range(R.Containers, [&](const Container &C) {
     return !R.memletsOf(C).empty();
@@ -205,6 +223,9 @@ void weft::printText(const Region &R, raw_ostream &OS) {
       if (Layer.Avoids >> Other & 1)
         OS << "  assume rows apart " << NameOf(Layer) << " "
            << NameOf(Layers[Other]) << "\n";
+  for (const LibraryNode &Node : R.Nodes)
+    OS << "  node " << join(namesOf(Node.Tasklets), " ") << ": "
+       << describe(Node) << "\n";
   for (const std::string &Step : R.Steps)
     OS << "  step " << Step << "\n";
   printScope(R, *R.Root, 2, OS);
@@ -262,7 +283,7 @@ static json::Object toJson(const Region &R, const Tasklet &T) {
 }
 
 void weft::printJson(const Region &R, raw_ostream &OS) {
-  json::Array Containers, Tasklets, Steps;
+  json::Array Containers, Tasklets, Nodes, Steps;
   for (const Container &C : usedContainers(R))
     Containers.push_back(json::Object{{"name", toJson(C.Name)},
                                       {"temporary", C.isTemporary()},
@@ -271,13 +292,18 @@ void weft::printJson(const Region &R, raw_ostream &OS) {
                                       {"strides", toJson(R, C.Strides)}});
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
     Tasklets.push_back(toJson(R, *T));
+  for (const LibraryNode &Node : R.Nodes)
+    Nodes.push_back(
+        json::Object{{"name", Node.Name},
+                     {"traits", json::Array(Node.Traits)},
+                     {"tasklets", json::Array(namesOf(Node.Tasklets))}});
   for (const std::string &Step : R.Steps)
     Steps.push_back(toJson(Step));
   json::Value Graph = json::Object{
       {"version", JsonVersion},          {"function", toJson(R.FunctionName)},
       {"line", lineOf(R.Location)},      {"containers", std::move(Containers)},
       {"tasklets", std::move(Tasklets)}, {"steps", std::move(Steps)},
-      {"scope", toJson(R, *R.Root)}};
+      {"nodes", std::move(Nodes)},       {"scope", toJson(R, *R.Root)}};
   OS << formatv("{0:2}\n", Graph);
 }
 
@@ -303,6 +329,12 @@ void weft::printDot(const Region &R, raw_ostream &OS) {
   OS << "digraph " << quoted(R.FunctionName) << " {\n";
   unsigned Clusters = 0;
   printCluster(R, *R.Root, Clusters, OS);
+  for (auto [Index, Node] : enumerate(R.Nodes)) {
+    OS << "  N" << Index << " [shape=hexagon, label=" << quoted(describe(Node))
+       << "];\n";
+    for (const Tasklet *T : Node.Tasklets)
+      OS << "  N" << Index << " -> " << T->name() << " [style=dotted];\n";
+  }
   for (auto [Index, C] : enumerate(usedContainers(R))) {
     std::string Node = "C" + std::to_string(Index);
     OS << "  " << Node << " [label=" << quoted(C.Name)

@@ -121,6 +121,15 @@ static Problem applyBlas(std::string_view /*Value*/, Options &Opts) {
   return std::nullopt;
 }
 
+static Problem applyLibmvec(std::string_view Value, Options &Opts) {
+  if (!contains({"none", "2.22", "2.35"}, Value))
+    return "valid versions are 2.22, 2.35 and none";
+  Opts.VectorLibrary = Value == "none"   ? Libmvec::None
+                       : Value == "2.22" ? Libmvec::Glibc222
+                                         : Libmvec::Glibc235;
+  return std::nullopt;
+}
+
 static Problem applyDumpGraph(std::string_view Value, Options &Opts) {
   Opts.DumpGraphDir = Value;
   return std::nullopt;
@@ -187,7 +196,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static constexpr std::array<OptionInfo, 14> OptionTable = {{
+static constexpr std::array<OptionInfo, 15> OptionTable = {{
     {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
@@ -202,6 +211,8 @@ static constexpr std::array<OptionInfo, 14> OptionTable = {{
      applyReassociate},
     {"blas", "", "let matrix products call CBLAS, cuBLAS or hipBLAS",
      applyBlas},
+    {"libmvec", "VERSION", "glibc's vector maths: 2.35, 2.22 or none",
+     applyLibmvec},
     {"dump-graph", "DIR", "write each region's graph into DIR", applyDumpGraph},
     {"skip", "FUNCTION,...", "leave these functions alone", applySkip},
     {"steps", "STEP,...", "use only these scheduling steps", applySteps},

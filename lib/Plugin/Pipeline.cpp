@@ -16,6 +16,7 @@
 #include "weft/Analysis/Lifter.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Analysis/Sweeps.h"
+#include "weft/Analysis/VectorMath.h"
 #include "weft/Graph/Printer.h"
 #include "weft/Graph/Verifier.h"
 #include "weft/Transforms/Scheduler.h"
@@ -166,6 +167,9 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
 
   // 2. Normalise and schedule.
   MachineModel Machine = machineOf(Work, *Own);
+  Machine.Math =
+      std::make_shared<VectorMath>(Work.Scratch->get(), analysesOf(Work).TLI,
+                                   Own->VectorLibrary, Machine.VectorBytes);
   SchedulerOptions Search{Own->Steps & Given.Steps, Own->Stress,
                           Own->Reassociate, Own->UseBlas && Own->UseRuntime};
   if (!Own->UseThreads)

@@ -9,6 +9,7 @@
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Graph/Convolution.h"
+#include "weft/Graph/Printer.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -208,7 +209,8 @@ void weft::remarkTaken(const Function &F, const Region &R) {
   OptimizationRemarkEmitter Out(&F, nullptr);
   Out.emit(
       OptimizationRemark(PassName, "Optimized", R.Location, &F.getEntryBlock())
-      << "loop nest optimised: " << ore::NV("Steps", describeSteps(R)));
+      << "loop nest optimised: " << ore::NV("Steps", describeSteps(R))
+      << describeNodes(R));
   Out.emit(OptimizationRemarkAnalysis(PassName, "Guard", R.Location,
                                       &F.getEntryBlock())
            << "the original loops run unless "
@@ -238,7 +240,7 @@ void weft::remarkOffloaded(const Function &F, const Region &R) {
                                &F.getEntryBlock())
             << "loop nest offloaded as " << ore::NV("Kernels", Kernels)
             << (Kernels == 1 ? " kernel: " : " kernels: ")
-            << ore::NV("Steps", describeKernels(R)));
+            << ore::NV("Steps", describeKernels(R)) << describeNodes(R));
 }
 
 void weft::remarkNotOffloaded(const Function &F, const DebugLoc &Nest,

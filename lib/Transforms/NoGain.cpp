@@ -8,6 +8,7 @@
 
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Graph/Printer.h"
 
 using namespace llvm;
 using namespace weft;
@@ -22,7 +23,7 @@ Error weft::explainNoGain(const Schedule &S) {
     return refuse(Reason::TooLittleWork);
   DependenceSet Carried = S.Deps.liveAt(*Outermost).carriedBy(Outermost->Rows);
   if (Carried.Edges.empty())
-    return refuse(Reason::NoGain);
+    return refuse(Reason::NoGain, nullptr, describeNodes(S.R));
   const Dependence &D = *Carried.Edges.front();
   // The lifter makes up these names where the IR has none.
   StringRef Stem = StringRef(D.Data.Name).split('.').first;

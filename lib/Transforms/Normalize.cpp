@@ -7,6 +7,7 @@
 #include "Normalize.h"
 
 #include "ReuseBuffers.h"
+#include "weft/Nodes/Recognize.h"
 #include "weft/Transforms/Transforms.h"
 
 using namespace llvm;
@@ -24,5 +25,6 @@ Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
   }
   if (Allowed.contains(Step::Privatize))
     privatizeArrays(R);
+  R.Nodes = recognizeNodes(R);
   return Error::success();
 }

@@ -107,6 +107,14 @@ static bool streamsThroughScratch(const Choice &C) {
          });
 }
 
+/// Each jammed copy of a window then has tests of its own, and its sum is too
+/// short to need many others beside it.
+static bool testsPadding(const Choice &C) {
+  return any_of(C.Tasklets, [](const Tasklet *T) {
+    return T->depth() > 3 && T->Mask && dependsOnCountersAlone(T->Mask);
+  });
+}
+
 std::vector<Placement> PlanSearch::placements(const Choice &C, const Option &O,
                                               const Context &Ctx) const {
   std::vector<Placement> Found;
@@ -128,7 +136,7 @@ std::vector<Placement> PlanSearch::placements(const Choice &C, const Option &O,
       Allowed.contains(Step::UnrollAndJam) &&
       (O.MustJam || Noise || !streamsThroughScratch(C)))
     for (unsigned Copies : {2, 4, 8})
-      if (Copies <= Trips)
+      if (Copies <= Trips && (Copies == 2 || Noise || !testsPadding(C)))
         Found.emplace_back().Copies = Copies;
   return Found;
 }

@@ -13,6 +13,7 @@
 #include "ReuseBuffers.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/VectorMath.h"
 #include "weft/Graph/Verifier.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -274,6 +275,24 @@ static bool isTooLightToLog(const Tasklet &T) {
          any_of(T.Memlets, std::mem_fn(&Memlet::IsWrite));
 }
 
+static bool usesVectorMath(const Region &R, const MachineModel &Machine) {
+  return Machine.Math && Machine.Math->isUsedIn(R);
+}
+
+static double costOfOriginal(const Region &R, const Choice &Source,
+                             const CostModel &Costs) {
+  auto Cost = [&](const CostModel &Model) {
+    return PlanSearch(R, Model, {}, /*AsLlvmWould=*/true, 0)
+        .best(Source)
+        .Serial;
+  };
+  if (!usesVectorMath(R, Costs.Machine))
+    return Cost(Costs);
+  MachineModel Llvms = Costs.Machine;
+  Llvms.Math = std::make_shared<VectorMath>(Llvms.Math->forLlvm());
+  return Cost(CostModel(R, Llvms));
+}
+
 static Error chooseSteps(Region &R, const MachineModel &Machine,
                          SchedulerOptions Opts) {
   if (!R.MayUnroll) {
@@ -285,6 +304,9 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     return E;
   bool WasSplit = Opts.Allowed.contains(Step::Vectorize) && splitAtPivots(R);
   WasSplit |= Opts.Allowed.contains(Step::Vectorize) && peelBoundaries(R);
+  // The tasklets that they name have been replaced.
+  if (WasSplit)
+    R.Nodes.clear();
   Schedule S(R);
   if (R.Isl.hasFailed())
     return refuseAfterFailure(R.Isl);
@@ -292,9 +314,7 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   // 2. Cost the original and the best alternative in the same model.
   CostModel Costs(R, Machine);
   SearchSpace Space(S, Costs, Opts, /*IsForDevice=*/false);
-  const Choice &Source = Space.sourceOrder();
-  double Original =
-      PlanSearch(R, Costs, {}, /*AsLlvmWould=*/true, 0).best(Source).Serial;
+  double Original = costOfOriginal(R, Space.sourceOrder(), Costs);
   if (WasSplit)
     Original *= UnsplitPenalty;
   if (R.IsSequence)
@@ -331,6 +351,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
     return T.Opaque->Exits.empty()
                ? refuse(Reason::CostlyOverlapTest)
                : refuse(Reason::EarlyExit, T.Opaque->Exits.front());
+  // Nor must the choice between a vector function and libm's.
+  R.Estimate.NeedsThreads &= !usesVectorMath(R, Machine);
   recordCosts(*R.Root, {}, nullptr, Costs);
   if (Error E = verifyRegion(R))
     return E;

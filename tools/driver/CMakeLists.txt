@@ -10,7 +10,7 @@ function(weft_add_driver name compiler is_flang)
     WEFT_DRIVER_NAME="${name}" WEFT_COMPILER="${compiler}"
     WEFT_COMPILER_IS_FLANG=${is_flang} WEFT_VERSION="${PROJECT_VERSION}"
     WEFT_HOST_ARCH="${CMAKE_SYSTEM_PROCESSOR}")
-  target_link_libraries(${name} PRIVATE WeftDriver)
+  target_link_libraries(${name} PRIVATE WeftDriver ${CMAKE_DL_LIBS})
   # Loading libstdc++ would take longer than all the rest of the driver.
   target_link_options(${name} PRIVATE
     -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)

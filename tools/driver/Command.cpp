@@ -41,6 +41,11 @@ static bool defaultsToSerial(const Invocation &Request,
          (Request.IsFreestanding || !isHostTarget(Request, Tools));
 }
 
+static bool mayUseLibmvec(const Invocation &Request, const Toolchain &Tools) {
+  return !Tools.LibmvecPath.empty() && !Request.HasOwnLibraries &&
+         !Request.IsFreestanding && isHostTarget(Request, Tools);
+}
+
 static void addPlugin(const Invocation &Request, const Toolchain &Tools,
                       Arguments &Command) {
   Command.push_back("-fpass-plugin=" + getPlugin(Tools));
@@ -50,6 +55,9 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
   Arguments Options = Request.PluginOptions;
   if (defaultsToSerial(Request, Tools))
     Options.emplace_back("target=serial");
+  // The user's own choice comes later, and so wins.
+  if (Request.MayApproximate && mayUseLibmvec(Request, Tools))
+    Options.insert(Options.begin(), "libmvec=" + Tools.LibmvecVersion);
   // A bare -mllvm would also reach the assembler, which has no plugin.
   const char *Frontend = Tools.IsFlang ? "-Xflang" : "-Xclang";
   for (const std::string &Option : Options)
@@ -77,9 +85,13 @@ static void addRuntime(const Invocation &Request, const Toolchain &Tools,
   }
   // The user's last -Bstatic may still be in force.
   addLinkerArgs({"--push-state", "--as-needed", "-Bdynamic",
-                 Tools.LibraryDir + "/libweft_rt.so", "--pop-state", "-rpath",
-                 Tools.LibraryDir},
+                 Tools.LibraryDir + "/libweft_rt.so"},
                 Command);
+  // glibc's -lm brings it too, which serves static links and those without the
+  // runtime. A shared library may well be linked without -lm.
+  if (mayUseLibmvec(Request, Tools))
+    addLinkerArgs({Tools.LibmvecPath}, Command);
+  addLinkerArgs({"--pop-state", "-rpath", Tools.LibraryDir}, Command);
 }
 
 Arguments weft::driver::buildCommand(const Invocation &Request,

@@ -18,6 +18,8 @@ struct Toolchain {
   std::string LibraryDir;
   /// The architecture that the runtime was built for, as in a target triple.
   std::string HostArch;
+  /// Where the host's libmvec is, and its value of --weft-libmvec; or empty.
+  std::string LibmvecPath = {}, LibmvecVersion = {};
 };
 
 /// The compiler and all its arguments.

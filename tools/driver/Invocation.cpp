@@ -88,6 +88,13 @@ static void noteInput(std::string_view Path, std::string_view Language,
 }
 
 static void noteFlag(std::string_view Arg, Invocation &Result) {
+  Result.MayApproximate |= isOneOf(
+      Arg, {"-Ofast", "-fapprox-func", "-ffast-math", "-ffp-model=aggressive",
+            "-ffp-model=fast", "-funsafe-math-optimizations"});
+  Result.HasOwnLibraries |=
+      isOneOf(Arg, {"-nodefaultlibs", "-nolibc", "-nostdinc", "-nostdlib"}) ||
+      startsWith(Arg, "--sysroot") ||
+      (startsWith(Arg, "-fveclib=") && Arg != "-fveclib=libmvec");
   if (isOneOf(Arg, {"-E", "-M", "-MM", "-fsyntax-only", "--analyze",
                     "--dependencies", "--preprocess", "--user-dependencies"}))
     Result.LastPhase = Phase::Parse;

@@ -40,6 +40,11 @@ struct Invocation {
   bool IsRelocatable = false;
   bool IsFreestanding = false;
   bool UsesLto = false;
+  /// Some flag may allow approximate functions.
+  bool MayApproximate = false;
+  /// The C library may be another than the host's, or the user has chosen a
+  /// vector library other than its own.
+  bool HasOwnLibraries = false;
   /// Some -Rpass flag names Weft.
   bool WantsNames = false;
   /// -m32 or -mx32.

@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -88,6 +89,17 @@ static int printVersion(const Arguments &Command) {
   return EXIT_SUCCESS;
 }
 
+/// The driver runs with the C library that the host's programs will.
+static void findLibmvec(Toolchain &Tools) {
+  void *Library = dlopen("libmvec.so.1", RTLD_LAZY);
+  void *Oldest = Library ? dlsym(Library, "_ZGVbN4v_expf") : nullptr;
+  Dl_info Where;
+  if (Tools.HostArch != "x86_64" || !Oldest || dladdr(Oldest, &Where) == 0)
+    return;
+  Tools.LibmvecPath = Where.dli_fname;
+  Tools.LibmvecVersion = dlsym(Library, "_ZGVbN4v_tanhf") ? "2.35" : "2.22";
+}
+
 int main(int Argc, char **Argv) {
   Arguments Args(Argv + 1, Argv + Argc);
   if (std::optional<std::string> Error = expandResponseFiles(Args))
@@ -100,9 +112,11 @@ int main(int Argc, char **Argv) {
     return EXIT_SUCCESS;
   }
 
-  Arguments Command =
-      buildCommand(Request, {WEFT_COMPILER, WEFT_COMPILER_IS_FLANG,
-                             findLibraryDir(), WEFT_HOST_ARCH});
+  Toolchain Tools = {WEFT_COMPILER, WEFT_COMPILER_IS_FLANG, findLibraryDir(),
+                     WEFT_HOST_ARCH};
+  if (Request.MayApproximate || Request.LastPhase == Phase::Link)
+    findLibmvec(Tools);
+  Arguments Command = buildCommand(Request, Tools);
   if (Request.DryRun) {
     std::puts(joinQuoted(Command).c_str());
     return EXIT_SUCCESS;

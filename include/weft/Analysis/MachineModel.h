@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 namespace llvm {
 class Function;
@@ -16,6 +17,8 @@ class TargetTransformInfo;
 } // namespace llvm
 
 namespace weft {
+
+class VectorMath;
 
 struct MachineModel {
   /// The width that LLVM prefers for ordinary loops; zero if there are no
@@ -30,6 +33,8 @@ struct MachineModel {
   bool HasFma = false;
   bool HasMaskedMemory = false;
   std::array<uint64_t, 3> CacheBytes = {};
+  /// Null where libm is called for each element, as on a device.
+  std::shared_ptr<const VectorMath> Math;
 
   /// A nonzero entry of \p GivenCaches overrides the target's.
   static MachineModel of(const llvm::Function &F,

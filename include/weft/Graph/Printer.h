@@ -9,10 +9,14 @@
 
 #include "llvm/Support/raw_ostream.h"
 
+#include <string>
+
 namespace weft {
 
 class Region;
 
+/// "; recognised" and the library nodes, to end a remark; or nothing.
+std::string describeNodes(const Region &R);
 void printText(const Region &R, llvm::raw_ostream &OS);
 /// The format is described in docs/graph.md.
 void printJson(const Region &R, llvm::raw_ostream &OS);

@@ -24,6 +24,9 @@
 
 namespace weft {
 
+/// The oldest glibc that the program must run with, if it may use libmvec.
+enum class Libmvec : uint8_t { None, Glibc222, Glibc235 };
+
 struct Options {
   /// False under target=serial, whose code needs no runtime library.
   bool UseRuntime = true;
@@ -34,6 +37,8 @@ struct Options {
   bool Reassociate = false;
   /// blas: matrix products may call a vendor's library.
   bool UseBlas = false;
+  /// libmvec=VERSION.
+  Libmvec VectorLibrary = Libmvec::None;
   /// dump-graph=DIR, or empty.
   std::string DumpGraphDir;
   /// skip=NAME,...: functions to leave alone.
