@@ -13,8 +13,8 @@ using namespace llvm;
 using namespace weft;
 using namespace weft::nodes;
 
-static const Term &withoutCast(const Term &T) {
-  return T.is("cast") ? T.operand(0) : T;
+static const Term &withoutCast(const Term *T) {
+  return T->is("cast") ? T->operand(0) : *T;
 }
 
 static bool runsAlong(const Term &T, const Axes &Along) {
@@ -28,14 +28,14 @@ static bool isKnown(const Term &T) {
 }
 
 /// The one value that \p T is a function of, as x is for x - zeroPoint.
-static const Term &sourceOf(const Term &T) {
+static const Term *sourceOf(const Term &T) {
   Terms Sources;
   walk(T, [&](const Term &Part) {
     if (Part.K != Term::Apply && !Part.isFixed())
       Sources.push_back(&Part);
     return Part.K == Term::Apply;
   });
-  return Sources.size() == 1 ? *Sources.front() : T;
+  return Sources.size() == 1 ? Sources.front() : &T;
 }
 
 static std::string nameOf(const Type &Ty) {
@@ -54,7 +54,7 @@ static void addWindow(LibraryNode &Node, const Window &W, StringRef Grouping) {
 static std::optional<LibraryNode> asConvolution(Region &R, const Term &Sum,
                                                 const Term &Image,
                                                 const Term &Weights) {
-  std::optional<Window> W = findWindow(R, Sum, sourceOf(Image), &Weights);
+  std::optional<Window> W = findWindow(R, Sum, *sourceOf(Image), &Weights);
   if (!W)
     return std::nullopt;
   bool HasGroups = runsAlong(Image, set_difference(Weights.Free, Sum.Folded));
@@ -118,7 +118,7 @@ static std::optional<Match> matchProduct(Region &R, const Term &Sum,
   Chain C = factorsOf(Sum.each()).varying();
   if (!C.hasShape(2, 0))
     return std::nullopt;
-  const Term &A = withoutCast(*C.Direct[0]), &B = withoutCast(*C.Direct[1]);
+  const Term &A = withoutCast(C.Direct[0]), &B = withoutCast(C.Direct[1]);
   if (!A.ReadsData || !B.ReadsData ||
       !runsAlong(A, set_intersection(B.Free, Sum.Folded)))
     return std::nullopt;
@@ -140,7 +140,7 @@ static Match matchReduction(Region &R, const Term &Fold, bool IsMean) {
                                   .Case("mul", "product")
                                   .Default(Fold.Name);
   Match Found{{"reduction", {Kind}, {}}, {&Fold.start(), &Fold.each()}};
-  if (auto W = findWindow(R, Fold, withoutCast(Fold.each()), nullptr)) {
+  if (auto W = findWindow(R, Fold, withoutCast(&Fold.each()), nullptr)) {
     Found.Node.Name = (IsMean ? "average" : Kind) + " pooling";
     addWindow(Found.Node, *W, "");
   } else if (const Term *Base = baseOfSquare(Fold.each());

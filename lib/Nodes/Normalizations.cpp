@@ -33,25 +33,25 @@ std::optional<Match> nodes::matchSoftmax(const Term &T) {
 }
 
 /// The x of x + epsilon.
-static const Term &withoutEpsilon(const Term &T) {
+static const Term *withoutEpsilon(const Term &T) {
   for (unsigned Side = 0; Side < 2 && T.is("add"); ++Side)
     if (T.operand(Side).isFixed())
-      return T.operand(1 - Side);
-  return T;
+      return T.Operands[1 - Side];
+  return &T;
 }
 
 /// Removes from \p C a division by sqrt(v), and returns v.
 static const Term *takeVariance(Chain &C) {
   if (C.Inverse.size() == 1) {
-    const Term &Root = withoutEpsilon(*C.Inverse.front());
-    return Root.is("sqrt") ? &withoutEpsilon(Root.operand(0)) : nullptr;
+    const Term &Root = *withoutEpsilon(*C.Inverse.front());
+    return Root.is("sqrt") ? withoutEpsilon(Root.operand(0)) : nullptr;
   }
   auto *Power = find_if(C.Direct, [](const Term *Factor) {
     return Factor->is("pow") && Factor->operand(1).isNumber(-0.5);
   });
   if (Power == C.Direct.end() || !C.Inverse.empty())
     return nullptr;
-  const Term *Variance = &withoutEpsilon((*Power)->operand(0));
+  const Term *Variance = withoutEpsilon((*Power)->operand(0));
   C.Direct.erase(Power);
   return Variance;
 }

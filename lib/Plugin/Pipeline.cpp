@@ -328,7 +328,11 @@ void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
       continue;
     }
     // One nest's output may overlap another's input and yet be fine in both.
-    if (!Work.Taken.back().Graph->Assumed.Disjoint.empty())
+    // Likewise, two nests may each cut an array into rows of their own.
+    const Assumptions &Assumed = Work.Taken.back().Graph->Assumed;
+    if (!Assumed.Disjoint.empty() ||
+        any_of(Assumed.Footprints,
+               std::mem_fn(&Assumptions::Footprint::NeedsDistinctRows)))
       for (Loop *Nest : Nests)
         if (!Nest->isInnermost())
           consumeError(optimize(Work, *Nest, 0));
