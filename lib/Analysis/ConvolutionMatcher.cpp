@@ -93,8 +93,8 @@ static isl::set without(isl::set Points, unsigned Dims) {
   return Points.coalesce();
 }
 
-/// Splits the domain into a box and a condition. All outputs in the box must
-/// have some term, unless an image is smaller than the gaps in its window.
+/// Splits the domain into a box and a condition. The outputs must fill the box,
+/// but for any gaps between the taps of a window.
 static bool findInside(const Tasklet &T, unsigned Free, unsigned Summed,
                        Convolution &C) {
   unsigned All = maskTrailingOnes<unsigned>(T.depth());

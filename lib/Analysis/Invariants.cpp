@@ -7,6 +7,7 @@
 #include "Invariants.h"
 
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/Sweeps.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -33,8 +34,15 @@ Invariants::Invariants(Loop &Nest, const FunctionAnalyses &FA,
 
 bool Invariants::mayAlias(const Value *BaseA, const Instruction *A,
                           const Value *BaseB, const Instruction *B) const {
+  // A block of memory may hold another type in each nest of a sequence.
+  auto NestOf = [&](const Instruction *Access) {
+    return find_if(Nest, [&](const Loop *L) { return L->contains(Access); });
+  };
+  bool MayChangeType = A && B && isSequence(Nest) && NestOf(A) != NestOf(B) && !Known.lookup(A) && !Known.lookup(B);
   auto Anywhere = [&](const Value *Base, const Instruction *Access) {
     AAMDNodes Tags = Access ? Access->getAAMetadata() : AAMDNodes();
+    if (MayChangeType)
+      Tags.TBAA = nullptr;
     if (DeclaresAliasScopes)
       Tags.Scope = Tags.NoAlias = nullptr;
     return MemoryLocation::getBeforeOrAfter(Base, Tags);

@@ -106,7 +106,7 @@ MemoryAccesses::probesOf(const Assumptions::Layer &Layer) const {
   // Accesses with the same alias tags give the same answers.
   auto Keep = [&](const Value *Object, const Instruction *I) {
     if (none_of(Kept, [&](Probe Other) {
-          return Other.first == Object &&
+          return !R.IsSequence && Other.first == Object &&
                  Other.second->getAAMetadata() == I->getAAMetadata();
         }))
       Kept.emplace_back(Object, I);

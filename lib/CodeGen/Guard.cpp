@@ -281,6 +281,9 @@ Value *Guard::emitAssumptions(Emitter &E, FootprintMap &Footprints) const {
     Require(isSmall(E, Parameter));
   for (const Assumptions::NoWrap &Index : R.Assumed.Indices) {
     Extremes S(E, Index.Values);
+    for (const MaskedFootprint &Tests : Tested)
+      if (std::optional<Span> Used = Tests.valuesOf(E, Index))
+        std::tie(S.Least, S.Most) = std::tie(Used->Begin, Used->End);
     Value *AboveMin = B.CreateICmpSGE(S.Least, E.constant(Index.Min));
     Value *BelowMax = B.CreateICmpSLE(S.Most, E.constant(Index.Max));
     Require(B.CreateOr(B.CreateAnd(AboveMin, BelowMax), S.IsEmpty));

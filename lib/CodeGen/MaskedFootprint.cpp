@@ -6,50 +6,49 @@
 
 #include "MaskedFootprint.h"
 
-#include "llvm/IR/Operator.h"
-
 using namespace llvm;
 using namespace weft;
-
-/// The signed value of \p E, which for 64 bits is modulo 2^64, as addresses
-/// are.
-static std::optional<Polynomial> valueOf(Region &R, const Expr &E) {
-  if (!E.Ty->isIntegerTy(32) && !E.Ty->isIntegerTy(64))
-    return std::nullopt;
-  if (E.K == Expr::Input) {
-    const auto *Constant = dyn_cast<ConstantInt>(E.Origin);
-    return Constant ? Polynomial(Constant->getSExtValue())
-                    : Polynomial(R.parameter(E.Origin));
-  }
-  // offsetsOf() tests that counters fit in 32 bits.
-  if (E.K == Expr::Index)
-    return E.Position.terms().size() == 1 && E.Position.varies() &&
-                   E.Position.isAffine() && E.Position.content() == 1
-               ? std::optional(E.Position)
-               : std::nullopt;
-  const auto *I = dyn_cast_or_null<Instruction>(E.Origin);
-  if (isa_and_present<SExtInst>(I))
-    return valueOf(R, *E.Operands[0]);
-  if (!isa_and_present<OverflowingBinaryOperator>(I) ||
-      !isa<BinaryOperator>(I) || I->isShift() ||
-      !(I->hasNoSignedWrap() || E.Ty->isIntegerTy(64)))
-    return std::nullopt;
-  std::optional<Polynomial> X = valueOf(R, *E.Operands[0]),
-                            Y = valueOf(R, *E.Operands[1]);
-  if (!X || !Y)
-    return std::nullopt;
-  return I->getOpcode() == Instruction::Add   ? *X + *Y
-         : I->getOpcode() == Instruction::Sub ? *X - *Y
-                                              : *X * *Y;
-}
 
 static bool isPlain(const Polynomial &P) {
   return P.isLinearInIterators() && !P.hasPiecewise() &&
          P.fitsIn(Region::ParameterBits);
 }
 
+static std::optional<Polynomial> valueOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow);
+
+/// Equal to \p E modulo 2^width.
+static std::optional<Polynomial> bitsOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow) {
+  if (E.K == Expr::Input) {
+    const auto *Constant = dyn_cast<ConstantInt>(E.Origin);
+    return Constant ? Polynomial(Constant->getSExtValue()) : Polynomial(R.parameter(E.Origin));
+  }
+  if (E.K == Expr::Index)
+    return E.Position;
+  unsigned Opcode = E.K == Expr::Operation ? cast<Instruction>(E.Origin)->getOpcode() : 0;
+  if (Opcode == Instruction::SExt)
+    return valueOf(R, *E.Operands[0], Narrow);
+  if (Opcode == Instruction::Trunc && E.Operands[0]->Ty->isIntegerTy(64))
+    return bitsOf(R, *E.Operands[0], Narrow);
+  if (!is_contained<unsigned>({Instruction::Add, Instruction::Sub, Instruction::Mul}, Opcode))
+    return std::nullopt;
+  std::optional<Polynomial> X = bitsOf(R, *E.Operands[0], Narrow), Y = bitsOf(R, *E.Operands[1], Narrow);
+  if (!X || !Y || !isPlain(*X) || !isPlain(*Y))
+    return std::nullopt;
+  return Opcode == Instruction::Add ? *X + *Y : Opcode == Instruction::Sub ? *X - *Y : *X * *Y;
+}
+
+/// The signed value of \p E, provided that all in \p Narrow fit in 32 bits.
+static std::optional<Polynomial> valueOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow) {
+  std::optional<Polynomial> Bits = E.Ty->isIntegerTy(32) || E.Ty->isIntegerTy(64) ? bitsOf(R, E, Narrow) : std::nullopt;
+  if (!Bits || !isPlain(*Bits))
+    return std::nullopt;
+  if (E.Ty->isIntegerTy(32) && E.K != Expr::Input && !is_contained(Narrow, *Bits))
+    Narrow.push_back(*Bits);
+  return Bits;
+}
+
 void MaskedFootprint::findTests(Region &R, const Expr &Condition, bool Outcome,
-                                std::vector<Test> &Tests) {
+                                Read &Access) {
   ArrayRef<const Expr *> Operands = Condition.Operands;
   const auto *I = Condition.K == Expr::Operation
                       ? cast<Instruction>(Condition.Origin)
@@ -60,16 +59,16 @@ void MaskedFootprint::findTests(Region &R, const Expr &Condition, bool Outcome,
   if (Condition.K == Expr::Select || isa_and_present<SelectInst>(I)) {
     for (unsigned Arm : {1, 2})
       if (IsOpposite(Operands[3 - Arm])) {
-        findTests(R, *Operands[0], Arm == 1, Tests);
-        findTests(R, *Operands[Arm], Outcome, Tests);
+        findTests(R, *Operands[0], Arm == 1, Access);
+        findTests(R, *Operands[Arm], Outcome, Access);
       }
   } else if (I &&
              I->getOpcode() == (Outcome ? Instruction::And : Instruction::Or)) {
     for (const Expr *Operand : Operands)
-      findTests(R, *Operand, Outcome, Tests);
+      findTests(R, *Operand, Outcome, Access);
   } else if (I && I->getOpcode() == Instruction::Xor &&
              Operands[1]->Origin == ConstantInt::getTrue(Condition.Ty)) {
-    findTests(R, *Operands[0], !Outcome, Tests);
+    findTests(R, *Operands[0], !Outcome, Access);
   }
 
   const auto *Compare = dyn_cast_or_null<ICmpInst>(I);
@@ -78,16 +77,16 @@ void MaskedFootprint::findTests(Region &R, const Expr &Condition, bool Outcome,
   CmpInst::Predicate Order =
       Outcome ? Compare->getPredicate() : Compare->getInversePredicate();
   bool Rises = ICmpInst::isLT(Order) || ICmpInst::isLE(Order);
-  std::optional<Polynomial> Low = valueOf(R, *Operands[Rises ? 0 : 1]),
-                            High = valueOf(R, *Operands[Rises ? 1 : 0]);
-  if (!Low || !High || !isPlain(*Low) || !isPlain(*High) ||
+  std::optional<Polynomial> Low = valueOf(R, *Operands[Rises ? 0 : 1], Access.Narrow),
+                            High = valueOf(R, *Operands[Rises ? 1 : 0], Access.Narrow);
+  if (!Low || !High || 
       (Compare->isUnsigned() && High->varies()))
     return;
   Polynomial Premise = Compare->isUnsigned() ? *High : 0;
-  Tests.push_back(
+  Access.Tests.push_back(
       {*High - *Low - int64_t(CmpInst::isStrictPredicate(Order)), Premise});
   if (Compare->isUnsigned())
-    Tests.push_back({*Low, Premise});
+    Access.Tests.push_back({*Low, Premise});
 }
 
 MaskedFootprint::MaskedFootprint(Region &R, const Container &Data)
@@ -95,16 +94,16 @@ MaskedFootprint::MaskedFootprint(Region &R, const Container &Data)
   std::vector<Memlet *> Uses = R.memletsOf(Data);
   for (const Memlet *M : Uses) {
     const Tasklet &T = *M->Owner;
-    if (M->IsWrite || T.Opaque || !isPlain(M->Offset) || !Data.Tables.empty())
+    if (M->IsWrite || !M->Origin || T.Opaque || !isPlain(M->Offset) || !Data.Tables.empty())
       break;
-    Read Own{M->Offset, {}, {}};
+    Read Own{M};
     bool IsInMask = false;
     forEachNode(T.Mask, [&](const Expr &E) { IsInMask |= E.Source == M; });
     if (T.Mask && !IsInMask)
-      findTests(R, *T.Mask, true, Own.Tests);
+      findTests(R, *T.Mask, true, Own);
     forEachNode(T.Value, [&](const Expr &E) {
       if (E.Source == M && !E.Operands.empty())
-        findTests(R, *E.Operands.front(), true, Own.Tests);
+        findTests(R, *E.Operands.front(), true, Own);
     });
     if (Own.Tests.empty())
       break;
@@ -147,16 +146,13 @@ static Span rangeIn(Emitter &E, const Polynomial &P, ArrayRef<Interval> Box) {
 /// Takes a multiple of each tested value out of the offset, and bounds that by
 /// its tests.
 Span MaskedFootprint::offsetsOf(Emitter &E, const Read &Access) const {
-  Polynomial Rest = Access.Offset;
+  Polynomial Rest = Access.Source->Offset;
   Span Sum = {E.constant(0), E.constant(0)};
   Value *Fits = E.B.getTrue();
-  for (const Interval &Range : Access.Box)
-    for (const isl::pw_aff *Bound : {&Range.Min, &Range.Max})
-      Fits =
-          E.B.CreateAnd(E.B.CreateICmpULT(E.B.CreateAdd(E.evaluate(*Bound),
-                                                        E.constant(INT32_MAX)),
-                                          E.constant(UINT32_MAX)),
-                        Fits);
+  for (const Polynomial &P : Access.Narrow) {
+    Span Range = rangeIn(E, P, Access.Box);
+    Fits = E.B.CreateAnd({Fits, E.B.CreateICmpSGE(Range.Begin, E.constant(INT32_MIN)), E.B.CreateICmpSLE(Range.End, E.constant(INT32_MAX))});
+  }
   for (const Test &First : Access.Tests) {
     Polynomial Tested = varyingPart(First.Slack);
     if (Tested.isZero())
@@ -203,4 +199,11 @@ ByteRange MaskedFootprint::narrow(Emitter &E, ByteRange Loose) const {
         Loose.End);
   };
   return {At(All.Begin), At(E.add(All.End, 1))};
+}
+
+std::optional<Span> MaskedFootprint::valuesOf(Emitter &E, const Assumptions::NoWrap &Index) const {
+  for (const Read &Access : Reads)
+    if (const Memlet &M = *Access.Source; M.Origin->getParent() == Index.Block && M.Offset == Index.Index)
+      return offsetsOf(E, Access);
+  return std::nullopt;
 }

@@ -23,19 +23,25 @@ public:
   /// The part of \p Loose that the tests leave.
   ByteRange narrow(Emitter &E, ByteRange Loose) const;
 
+  /// The least and the greatest value of \p Index, if it is the offset of one of
+  /// these reads.
+  std::optional<Span> valuesOf(Emitter &E, const Assumptions::NoWrap &Index) const;
+
 private:
   /// Where Premise is not negative, Slack is not either.
   struct Test {
     Polynomial Slack, Premise;
   };
   struct Read {
-    Polynomial Offset;
-    std::vector<Interval> Box;
-    std::vector<Test> Tests;
+    const Memlet *Source;
+    std::vector<Interval> Box = {};
+    std::vector<Test> Tests = {};
+    /// The tests mean that only if these fit in 32 bits.
+    std::vector<Polynomial> Narrow = {};
   };
 
   static void findTests(Region &R, const Expr &Condition, bool Outcome,
-                        std::vector<Test> &Tests);
+                        Read &Access);
   Span offsetsOf(Emitter &E, const Read &Access) const;
 
   const Container &Data;

@@ -91,7 +91,7 @@ WindowPacker::WindowPacker(Context &Shared, bool IsColumns, Allocator Allocate)
   for (Table *Numbers : {&Inputs, &Outputs, &SafeInputs})
     *Numbers = Allocate(B.getInt64Ty(), capacity(C, IsColumns));
   for (Table *Flags :
-       {&HasDenseOutputs, &HasDenseInputs, &IsPadded, &HasTerms, &Reads})
+       {&HasDenseOutputs, &HasDenseInputs, &HasOutputs, &IsPadded, &HasTerms, &Reads})
     *Flags = Allocate(B.getInt1Ty(), capacity(C, IsColumns));
   Packed = Allocate(Side.Operand->Ty, packedElements(C, IsColumns));
   Present = Allocate(B.getInt1Ty(), packedElements(C, IsColumns));
@@ -137,6 +137,8 @@ void WindowPacker::select(Span Numbers) {
                      B.CreatePtrDiff(B.getInt8Ty(),
                                      Shared.Tasklets.address(*M, At), Origin));
     }
+    if (Side.SkipsTerms)
+      HasOutputs.store(E, Element, hasTermAlong(Shared.Taps, At.Iterators));
   });
   if (!IsColumns)
     return;
@@ -196,25 +198,24 @@ Value *WindowPacker::hasTerm(const Values &Point) {
   return B.CreateLogicalAnd(E.test(Shared.Plan.IsInside, Point), Mask);
 }
 
-/// Whether any element of the other side has these terms. If none has, the
-/// loops never read this side's operands for them, which need not exist.
-Value *WindowPacker::isUsed(const Run &Terms) {
-  if (!Windows.skipsTerms())
-    return B.getTrue();
-  const Axis &Other = IsColumns ? Shared.Rows : Shared.Columns;
-  Values Middle = Terms.Iterators;
-  for (auto [Dim, First, Extent] :
-       zip_equal(Other.Dims, Other.Box.Firsts, Other.Box.Extents))
+Value *WindowPacker::hasTermAlong(const Axis &Free, const Values &Point) {
+  Values Middle = Point;
+  for (auto [Dim, First, Extent] : zip_equal(Free.Dims, Free.Box.Firsts, Free.Box.Extents))
     Middle[Dim] = E.add(First, B.CreateLShr(Extent, 1));
   Value *Found = E.stackSlot(B.getInt1Ty()), *AtMiddle = hasTerm(Middle);
   B.CreateStore(AtMiddle, Found);
   E.ifRarely(B.CreateNot(AtMiddle), [&] {
-    E.forRange(E.constant(0), Other.Size, 1, [&](Value *Number) {
-      E.ifThen(hasTerm(Other.at(E, Number, Terms.Iterators)),
-               [&] { B.CreateStore(B.getTrue(), Found); });
+    E.forRange(E.constant(0), Free.Size, 1, [&](Value *Number) {
+      E.ifThen(hasTerm(Free.at(E, Number, Point)), [&] { B.CreateStore(B.getTrue(), Found); });
     });
   });
   return B.CreateLoad(B.getInt1Ty(), Found);
+}
+
+/// Whether any element of the other side has these terms. If none has, the
+/// loops never read this side's operands for them, which need not exist.
+Value *WindowPacker::isUsed(const Run &Terms) {
+  return Windows.skipsTerms() ? hasTermAlong(IsColumns ? Shared.Rows : Shared.Columns, Terms.Iterators) : B.getTrue();
 }
 
 /// Fills the tables for the run. Returns whether anything is to be read.

@@ -36,7 +36,7 @@ struct Axis {
   /// \p Iterators, at the point with this \p Number.
   Values at(Emitter &E, llvm::Value *Number, Values Iterators) const;
 
-  llvm::ArrayRef<unsigned> Dims;
+  Convolution::Dimensions Dims;
   IterationBox Box;
   llvm::Value *Size;
   /// The dimensions that count down, as bits.
@@ -63,7 +63,8 @@ public:
     TaskletEmitter &Tasklets;
     const Scope &Node;
     const ConvolutionPlan &Plan;
-    Axis Rows, Columns, Terms;
+    /// The taps are the terms without RunDim.
+    Axis Rows, Columns, Terms, Taps;
     /// Of the current batch, at its first row, column and term.
     Values Origin = {};
     /// The current block of terms.
@@ -96,8 +97,9 @@ public:
   Table Inputs, Outputs;
   /// Whether the outputs of the panel that starts here are consecutive.
   Table HasDenseOutputs;
-  /// Whether it skips any term of the block.
-  Table IsPadded;
+  /// On the side that skips terms: whether it has any at all, without which its
+  /// outputs need not exist, and whether it skips any of the block.
+  Table HasOutputs, IsPadded;
   Table Packed, Present;
 
 private:
@@ -112,6 +114,7 @@ private:
 
   void forEachRun(llvm::function_ref<void(const Run &)> Each);
   llvm::Value *hasTerm(const Values &Iterators);
+  llvm::Value *hasTermAlong(const Axis &Free, const Values &Iterators);
   llvm::Value *isUsed(const Run &Terms);
   llvm::Value *classify(const Run &Terms);
   llvm::Value *isConsecutive(const Table &Offsets, llvm::Value *First,

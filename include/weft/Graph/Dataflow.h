@@ -93,6 +93,7 @@ struct Expr {
     Input,
     /// The polynomial Position, truncated to the node's type.
     Index,
+    /// Through Source. With an operand, only where that holds.
     Read,
     /// The instruction Origin, applied to Operands.
     Operation,

@@ -35,6 +35,9 @@ struct Assumptions {
   struct NoWrap {
     StridedRange Values;
     int64_t Min, Max;
+    /// If it is computed under a mask: the index, and its block.
+    Polynomial Index = {};
+    const llvm::BasicBlock *Block = nullptr;
   };
   /// Indices that multiply by a parameter, and so are beyond isl.
   std::vector<NoWrap> Indices;

@@ -140,7 +140,9 @@ struct Scope {
     /// One child. With IsMap, its iterations are independent.
     Loop,
     Leaf,
-    /// A contraction. Its one child holds the loops that it stands for.
+    /// A contraction. Its first child holds the loops that it stands for. Any
+    /// others run before or after it, on the same outputs; see
+    /// FuseIntoProduct.cpp.
     Library,
     /// Its one child runs on a device, in one launch. The maps on its grid come
     /// first.
@@ -177,7 +179,7 @@ struct Scope {
   Group tasklets() const;
   /// A copy that runs only the tasklets in \p Kept; null if there are none.
   std::unique_ptr<Scope> restrictedTo(const Group &Kept) const;
-  /// Visits parents first. The loops inside a library node are skipped.
+  /// Visits parents first. The loops that a library node stands for are skipped.
   void forEach(llvm::function_ref<void(const Scope &)> Visit) const;
   /// The loops from this scope down to \p Target, without \p Target.
   std::vector<const Scope *> loopsAround(const Scope &Target) const;

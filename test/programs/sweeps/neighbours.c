@@ -4,7 +4,7 @@
 //
 // WEFT-STRESS: 0 2
 // WEFT-EXPECT: region_runs == 14 if stress !emulator
-// WEFT-EXPECT: guard_failures == 3 if stress !emulator
+// WEFT-EXPECT: guard_failures == 4 if stress !emulator
 
 #include "../Inputs/cases.h"
 
@@ -93,6 +93,14 @@ KERNEL void insideSteps(int n, double *x, double *v) {
   }
 }
 
+// A workspace may hold floats for one nest, and doubles for the next.
+KERNEL void changesType(int n, const float *in, double *t, double *out) {
+  for (int i = 0; i < n; i++)
+    t[i] = 2 * in[i];
+  for (int i = 0; i < n; i++)
+    out[i] = t[i] + 1;
+}
+
 int main(void) {
   enum { N = 100003, Rows = 301, Columns = 203 };
   double *p;
@@ -106,6 +114,7 @@ int main(void) {
   RUN(looksAhead(N, doubles(N), doubles(N), doubles(N)));
   RUN(changedBetween(N, doubles(N), doubles(N)));
   RUN(declaredBetween(doubles(4000), doubles(1)));
+  RUN(p = (double *)floats(2 * N), changesType(N, (float *)p, doubles(N), p));
   RUN(insideSteps(N, doubles(N), doubles(N)));
   // The first nest runs by itself then, and the second fails its own guard.
   RUN(p = doubles(N + 1), planes(Rows, Columns, p, doubles(N), p + 1));

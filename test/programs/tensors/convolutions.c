@@ -59,6 +59,17 @@ KERNEL void interleaved(Shape z, const double *in, const double *f,
         }
 }
 
+// Unsigned positions wrap around in the padding, where they are not used.
+KERNEL void wrapping(Shape z, const double *in, const double *f, const double *bias, double *out) {
+  unsigned channels = z.c, width = z.w, stride = z.stride, pad = z.pad;
+  for (int k = 0; k < z.k * (z.n > 0); k++)
+    for (unsigned x = 0; x < (unsigned)z.ow; x++)
+      for (unsigned c = 0; c < channels; c++)
+        for (unsigned s = 0; s < (unsigned)z.s; s++)
+          if (x * stride + s - pad < width)
+            out[k * z.ow + x] += in[c * width + (x * stride + s - pad)] * f[(k * channels + c) * z.s + s];
+}
+
 // Groups along one axis, with the outputs innermost and an affine test.
 KERNEL void grouped(Shape z, const double *in, const double *f,
                     const double *bias, double *out) {
@@ -114,9 +125,9 @@ int main(void) {
       {1, 9, 40, 1, 9, 3, 3, 1, 1, 1},    {2, 0, 9, 8, 8, 3, 3, 1, 1, 1},
       {0, 4, 9, 8, 8, 3, 3, 1, 1, 1}};
   void (*kernels[])(Shape, const double *, const double *, const double *,
-                    double *) = {planar, interleaved, grouped};
+                    double *) = {planar, interleaved, wrapping, grouped};
   for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
-    for (int kernel = 0; kernel < 3; kernel++)
+    for (int kernel = 0; kernel < 4; kernel++)
       for (int kind = 0; kind < 3; kind++) {
         Shape z = shapes[i];
         z.oh = (z.h + 2 * z.pad - z.dilation * (z.r - 1) - 1) / z.stride + 1;
@@ -133,6 +144,9 @@ int main(void) {
   // One row of input uses only the middle row of taps, and the last is missing.
   Shape flat = {1, 1, 1, 1, 300, 3, 3, 1, 1, 1, 1, 300};
   RUN(planar(flat, doubles(300), doubles(6), doubles(1), doubles(300)));
+  // The stride takes all but 21 positions past the input, and those have no output.
+  Shape cut = {1, 4, 1, 1, 60, 1, 3, 3, 1, 1, 1, 900};
+  RUN(wrapping(cut, doubles(240), doubles(12), NULL, doubles(21)));
   RUN(quantised((void *)ints(284, 1 << 30), (void *)ints(95, 1 << 30),
                 (void *)ints(315, 1)));
 }
