@@ -408,7 +408,8 @@ Value *PartRun::emit(const Loop &L) {
                   InstructionsPerCycle;
   int64_t Flags = (Body.HasInnerLoops ? int64_t(WeftUneven) : 0) |
                   (Body.reordersSums() ? int64_t(WeftFixedParts) : 0) |
-                  (L.IgnoresCost ? int64_t(WeftAlwaysInParts) : 0);
+                  (L.IgnoresCost ? int64_t(WeftAlwaysInParts) : 0) |
+                  (L.MustFinish ? int64_t(WeftHasOutputs) : 0);
   Value *Record = makeRecord(
       E, {Folds ? Sample.Entry : Null, Sample.Context, Run.Entry, Run.Context,
           L.Count, E.constant(int64_t(Cycles * CycleFraction)), L.Workers,

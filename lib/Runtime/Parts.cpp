@@ -62,11 +62,17 @@ private:
   WeftWindow &window(int64_t Part, int64_t Family) const {
     return Windows[Part * Loop.FamilyCount + Family];
   }
+  int64_t sampleInto(int64_t Number, int64_t Begin, int64_t End,
+                     int64_t Worker);
   void sample();
   Hull sampled(int64_t Family, int64_t First, int64_t Last) const;
   double overhead() const;
   bool chooseCount();
   Hull roomFor(int64_t Part, int64_t Family) const;
+  void findSpans(bool IsTrimmed);
+  bool spansOverlap() const;
+  bool reachesPastSpans(int64_t Part) const;
+  void findExactSpans();
   void joinBlocks(int64_t Begin, int64_t End) const;
 
   const WeftParts &Loop;
@@ -105,20 +111,30 @@ Hull Parts::sampled(int64_t Family, int64_t First, int64_t Last) const {
   return All;
 }
 
+/// Makes the iterations [Begin, End) the sample \p Number. Returns their
+/// updates.
+int64_t Parts::sampleInto(int64_t Number, int64_t Begin, int64_t End,
+                          int64_t Worker) {
+  std::array<WeftWindow, WeftMaxFamilies> Seen;
+  std::fill_n(Seen.begin(), Loop.FamilyCount,
+              WeftWindow{INT64_MAX, 0, 0, 0, 0, 0, 0, 0});
+  Loop.Sample(Loop.SampleContext, Begin, End, Worker,
+              reinterpret_cast<int64_t>(Seen.data()));
+  int64_t Found = 0;
+  for (int64_t F = 0; F < Loop.FamilyCount; ++F) {
+    Samples[Number * Loop.FamilyCount + F] = {Seen[F].Begin, Seen[F].End};
+    Found += Seen[F].Updates;
+  }
+  return Found;
+}
+
 void Parts::sample() {
   for (int64_t N = 0; N < SampleCount; ++N) {
-    std::array<WeftWindow, WeftMaxFamilies> Seen;
-    std::fill_n(Seen.begin(), Loop.FamilyCount,
-                WeftWindow{INT64_MAX, 0, 0, 0, 0, 0, 0, 0});
     int64_t Iteration = SampleCount > 1
                             ? cut(Loop.Count - 1, N, SampleCount - 1)
                             : Loop.Count / 2;
-    Loop.Sample(Loop.SampleContext, Iteration, Iteration + 1, 0,
-                reinterpret_cast<int64_t>(Seen.data()));
-    for (int64_t F = 0; F < Loop.FamilyCount; ++F) {
-      Samples[N * Loop.FamilyCount + F] = {Seen[F].Begin, Seen[F].End};
-      Updates += double(Seen[F].Updates * Loop.Count) / double(SampleCount);
-    }
+    Updates += double(sampleInto(N, Iteration, Iteration + 1, 0) * Loop.Count) /
+               double(SampleCount);
   }
   // Updates that move along with the loop, as in a band, spread less than
   // neighbouring samples lie apart.
@@ -265,20 +281,68 @@ static Hull changedIn(const WeftWindow &W, const WeftFamily &Own) {
   return Changed;
 }
 
-bool Parts::areApart() {
+void Parts::findSpans(bool IsTrimmed) {
   for (int64_t F = 0; F < Loop.FamilyCount; ++F) {
     Hull All;
-    for (int64_t Part = 0; Part < Count; ++Part)
-      All.include(changedIn(window(Part, F), Loop.Families[F]));
+    for (int64_t Part = 0; Part < Count; ++Part) {
+      const WeftWindow &W = window(Part, F);
+      All.include(IsTrimmed ? changedIn(W, Loop.Families[F])
+                            : Hull{W.Begin, W.End});
+    }
     Loop.Spans[F] = {All.Begin, All.End, F};
   }
+}
+
+bool Parts::spansOverlap() const {
   for (int64_t F = 0; F < Loop.FamilyCount; ++F)
     for (uint64_t Rest = Loop.Families[F].Avoids; Rest != 0; Rest &= Rest - 1) {
       const WeftSpan &A = Loop.Spans[F], &B = Loop.Spans[__builtin_ctzll(Rest)];
       if (std::max(A.Begin, B.Begin) < std::min(A.End, B.End))
-        return false;
+        return true;
     }
-  return true;
+  return false;
+}
+
+/// Samples all iterations of each part whose window reaches past the changes.
+void Parts::findExactSpans() {
+  SampleCount = Count;
+  weft_rt_parallel_for(
+      [](void *Context, int64_t Part, int64_t End, int64_t Worker) {
+        Parts &All = *static_cast<Parts *>(Context);
+        const WeftParts &Loop = All.Loop;
+        for (; Part < End; ++Part)
+          All.sampleInto(
+              Part, cut(Loop.Count, Part, All.Count),
+              cut(Loop.Count, Part + All.reachesPastSpans(Part), All.Count),
+              Worker);
+      },
+      this, Count, 1, int64_t(Cycles), Loop.MaxWorkers, 0);
+  for (int64_t F = 0; F < Loop.FamilyCount; ++F) {
+    Hull All = {Loop.Spans[F].Begin, Loop.Spans[F].End};
+    All.include(sampled(F, 0, Count));
+    Loop.Spans[F] = {All.Begin, All.End, F};
+  }
+}
+
+bool Parts::reachesPastSpans(int64_t Part) const {
+  for (int64_t F = 0; F < Loop.FamilyCount; ++F)
+    if (const WeftWindow &W = window(Part, F);
+        W.Begin < W.End &&
+        (W.Begin < Loop.Spans[F].Begin || W.End > Loop.Spans[F].End))
+      return true;
+  return false;
+}
+
+/// A window is wider than its updates, and may reach into a neighbouring array.
+/// What has changed is narrower, since updates may cancel.
+bool Parts::areApart() {
+  findSpans(/*IsTrimmed=*/false);
+  bool IsClear = !spansOverlap();
+  findSpans(/*IsTrimmed=*/true);
+  if (IsClear || spansOverlap() || has(WeftHasOutputs))
+    return IsClear;
+  findExactSpans();
+  return !spansOverlap();
 }
 
 void Parts::joinBlocks(int64_t Begin, int64_t End) const {

@@ -179,7 +179,8 @@ struct Scope {
   Group tasklets() const;
   /// A copy that runs only the tasklets in \p Kept; null if there are none.
   std::unique_ptr<Scope> restrictedTo(const Group &Kept) const;
-  /// Visits parents first. The loops that a library node stands for are skipped.
+  /// Visits parents first. The loops that a library node stands for are
+  /// skipped.
   void forEach(llvm::function_ref<void(const Scope &)> Visit) const;
   /// The loops from this scope down to \p Target, without \p Target.
   std::vector<const Scope *> loopsAround(const Scope &Target) const;

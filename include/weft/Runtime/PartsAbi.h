@@ -55,6 +55,8 @@ enum WeftPartFlags : int64_t {
   WeftFixedParts = 4,
   /// Run in parts whether or not it pays.
   WeftAlwaysInParts = 8,
+  /// The parts write other memory too, so a sample afterwards means nothing.
+  WeftHasOutputs = 16,
 };
 
 struct WeftParts {

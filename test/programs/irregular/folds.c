@@ -1,11 +1,11 @@
 // Histograms and scatters whose order is free. Floating-point terms are small
 // integers, so that every order gives the same bits.
 //
-// Thirteen harmless calls and five hazardous ones, at each of two sizes.
+// Thirteen harmless calls and six hazardous ones, at each of two sizes.
 // WEFT-OPTIONS: --weft-reassociate
 // WEFT-STRESS: 0
 // WEFT-EXPECT: region_runs == 26 if stress
-// WEFT-EXPECT: guard_failures == 10 if stress
+// WEFT-EXPECT: guard_failures == 12 if stress
 // WEFT-EXPECT: parallel_runs >= 8
 
 #include "../Inputs/cases.h"
@@ -157,6 +157,16 @@ SUPPORT void countOwnKeys(int n) {
   count(n, key, key + n - 1);
 }
 
+// With seen == h, each update is read before the next one cancels it.
+KERNEL long cancelling(int n, const int *key, long *h, const long *seen) {
+  long total = 0;
+  for (int i = 0; i < n; i++) {
+    h[key[i / 2]] += i % 2 ? -1 : 1;
+    total += seen[key[i / 2]];
+  }
+  return total;
+}
+
 SUPPORT void check(int n) {
   double *x;
   unsigned long *both;
@@ -178,8 +188,8 @@ SUPPORT void check(int n) {
   RUN(centroids(n, 11, ints(n, 5), wholes(11 * n), wholes(55),
                 allocate(5 * sizeof(long), 0)));
   RUN(centroids(n, 0, ints(n, 5), NULL, NULL, allocate(5 * sizeof(long), 0)));
-  RUN(printf("%ld ", totals(n, starts(n), ints(entries, 90), wholes(90),
-                            wholes(2))));
+  RUN(printf("%ld ",
+             totals(n, starts(n), ints(entries, 90), wholes(90), wholes(2))));
   RUN(transposed(n, ints(n + 1, 1), NULL, NULL, NULL, NULL));
   RUN(rowTotals(n, ints(n, 50), starts(n), doubles(entries),
                 allocate(50 * sizeof(long), 0)));
@@ -187,11 +197,14 @@ SUPPORT void check(int n) {
   RUN(mixed(n, ints(n, 50), (unsigned *)ints(50, 100)));
 
   RUN(countOwnKeys(n));
-  RUN(x = wholes(entries), transposed(n, starts(n), ints(entries, 3), x,
-                                      wholes(n), x + 10 * n / 2));
+  long *bins;
+  RUN(bins = allocate(50 * sizeof(long), 0),
+      printf("%ld ", cancelling(n & ~1, ints(n, 50), bins, bins)));
+  RUN(x = wholes(entries),
+      transposed(n, starts(n), ints(entries, 3), x, wholes(n), x + 10 * n / 2));
   RUN(both = words(70), springs(n, ints(2 * n, 70), both, wholes(n), both));
-  RUN(x = wholes(11 * n), centroids(n, 11, ints(n, 5), x, x + 11,
-                                    allocate(5 * sizeof(long), 0)));
+  RUN(x = wholes(11 * n),
+      centroids(n, 11, ints(n, 5), x, x + 11, allocate(5 * sizeof(long), 0)));
   // An outlier that the sample misses, and for which there is no room.
   RUN(count(n, with(ints(n, 50), 1, 1 << 20), ints((1 << 20) + 1, 100)));
 }
