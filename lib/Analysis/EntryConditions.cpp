@@ -79,7 +79,9 @@ void Collector::assumeNoWrap() {
     if (any_of(All.take_front(Index), [&, &A = A](const RangeAssumption &B) {
           return std::tie(A.Value, A.Bits, A.IsSigned) ==
                      std::tie(B.Value, B.Bits, B.IsSigned) &&
-                 Flow.facts(B.Block).Domain.get() == Domain.get() && (A.Block == B.Block || A.Value.isAffine() || !Flow.facts(B.Block).IsMasked);
+                 Flow.facts(B.Block).Domain.get() == Domain.get() &&
+                 (A.Block == B.Block || A.Value.isAffine() ||
+                  !Flow.facts(B.Block).IsMasked);
         }))
       continue;
     int64_t Min = A.IsSigned ? minIntN(A.Bits) : 0;
@@ -93,7 +95,11 @@ void Collector::assumeNoWrap() {
         Values = Values.flat_range_product(
             isl::map::from_pw_aff(R.toAffine(Part, Rank)));
       R.Assumed.Indices.push_back(
-          {{Parts.Strides, {boundingBox(Values.range())}}, Min, Max, A.Value, Flow.facts(A.Block).IsMasked ? A.Block : nullptr});
+          {{Parts.Strides, {boundingBox(Values.range())}},
+           Min,
+           Max,
+           A.Value,
+           Flow.facts(A.Block).IsMasked ? A.Block : nullptr});
       continue;
     }
     // Bounded parameters keep an affine value far from the ends of 64 bits.

@@ -38,7 +38,8 @@ bool Invariants::mayAlias(const Value *BaseA, const Instruction *A,
   auto NestOf = [&](const Instruction *Access) {
     return find_if(Nest, [&](const Loop *L) { return L->contains(Access); });
   };
-  bool MayChangeType = A && B && isSequence(Nest) && NestOf(A) != NestOf(B) && !Known.lookup(A) && !Known.lookup(B);
+  bool MayChangeType = A && B && isSequence(Nest) && NestOf(A) != NestOf(B) &&
+                       !Known.lookup(A) && !Known.lookup(B);
   auto Anywhere = [&](const Value *Base, const Instruction *Access) {
     AAMDNodes Tags = Access ? Access->getAAMetadata() : AAMDNodes();
     if (MayChangeType)

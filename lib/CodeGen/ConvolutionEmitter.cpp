@@ -144,12 +144,17 @@ void ConvolutionEmitter::copyTile(Value *Row, Value *Column, RowAddress Buffer,
       Value *Output =
           E.byteOffset(Line, Columns.Outputs.load(E, E.add(Column, Across)));
       Value *Cell = B.CreateGEP(Ty, Buffer(Down), Across);
-      Value *Exists = Windows.Rows.SkipsTerms ? Rows.HasOutputs.load(E, E.add(Row, Down))
-          : Windows.Columns.SkipsTerms ? Columns.HasOutputs.load(E, E.add(Column, Across)) : B.getTrue();
+      Value *Exists = Windows.Rows.SkipsTerms
+                          ? Rows.HasOutputs.load(E, E.add(Row, Down))
+                      : Windows.Columns.SkipsTerms
+                          ? Columns.HasOutputs.load(E, E.add(Column, Across))
+                          : B.getTrue();
       if (ToBuffer)
         B.CreateStore(Constant::getNullValue(Ty), Cell);
       E.ifThen(Exists, [&] {
-      B.CreateAlignedStore(B.CreateAlignedLoad(Ty, ToBuffer ? Output : Cell, Align(1)), ToBuffer ? Cell : Output, Align(1));
+        B.CreateAlignedStore(
+            B.CreateAlignedLoad(Ty, ToBuffer ? Output : Cell, Align(1)),
+            ToBuffer ? Cell : Output, Align(1));
       });
     });
   });
@@ -164,8 +169,12 @@ void ConvolutionEmitter::tile(Value *Row, Value *Column) {
   Value *IsDense = Columns.HasDenseOutputs.load(E, Column),
         *Offset = Columns.Outputs.load(E, Column);
   if (Windows.skipsTerms())
-    IsDense = B.CreateAnd(IsDense, B.CreateAndReduce(Windows.Rows.SkipsTerms ? Rows.HasOutputs.load(E, Row, C.TileRows)
-                                                    : Columns.HasOutputs.load(E, Column, C.tileColumns())));
+    IsDense = B.CreateAnd(
+        IsDense,
+        B.CreateAndReduce(
+            Windows.Rows.SkipsTerms
+                ? Rows.HasOutputs.load(E, Row, C.TileRows)
+                : Columns.HasOutputs.load(E, Column, C.tileColumns())));
   auto InSpare = [&](Value *Down) {
     return B.CreateGEP(Ty, Spare, E.multiply(Down, C.tileColumns()));
   };
@@ -300,7 +309,8 @@ void weft::emitConvolution(Emitter &E, TaskletEmitter &Tasklets,
       Plan,
       Axis(E, T, Plan, Windows.Rows.Dims, /*IsOrdered=*/false),
       Axis(E, T, Plan, Windows.Columns.Dims, /*IsOrdered=*/false),
-      Axis(E, T, Plan, Windows.Terms, /*IsOrdered=*/true), Axis(E, T, Plan, Taps, /*IsOrdered=*/false)};
+      Axis(E, T, Plan, Windows.Terms, /*IsOrdered=*/true),
+      Axis(E, T, Plan, Taps, /*IsOrdered=*/false)};
   auto Allocate = [&](Type *Ty, int64_t Count) {
     int64_t Bytes =
         Count * int64_t(E.module().getDataLayout().getTypeAllocSize(Ty));

@@ -14,35 +14,47 @@ static bool isPlain(const Polynomial &P) {
          P.fitsIn(Region::ParameterBits);
 }
 
-static std::optional<Polynomial> valueOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow);
+static std::optional<Polynomial> valueOf(Region &R, const Expr &E,
+                                         std::vector<Polynomial> &Narrow);
 
 /// Equal to \p E modulo 2^width.
-static std::optional<Polynomial> bitsOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow) {
+static std::optional<Polynomial> bitsOf(Region &R, const Expr &E,
+                                        std::vector<Polynomial> &Narrow) {
   if (E.K == Expr::Input) {
     const auto *Constant = dyn_cast<ConstantInt>(E.Origin);
-    return Constant ? Polynomial(Constant->getSExtValue()) : Polynomial(R.parameter(E.Origin));
+    return Constant ? Polynomial(Constant->getSExtValue())
+                    : Polynomial(R.parameter(E.Origin));
   }
   if (E.K == Expr::Index)
     return E.Position;
-  unsigned Opcode = E.K == Expr::Operation ? cast<Instruction>(E.Origin)->getOpcode() : 0;
+  unsigned Opcode =
+      E.K == Expr::Operation ? cast<Instruction>(E.Origin)->getOpcode() : 0;
   if (Opcode == Instruction::SExt)
     return valueOf(R, *E.Operands[0], Narrow);
   if (Opcode == Instruction::Trunc && E.Operands[0]->Ty->isIntegerTy(64))
     return bitsOf(R, *E.Operands[0], Narrow);
-  if (!is_contained<unsigned>({Instruction::Add, Instruction::Sub, Instruction::Mul}, Opcode))
+  if (!is_contained<unsigned>(
+          {Instruction::Add, Instruction::Sub, Instruction::Mul}, Opcode))
     return std::nullopt;
-  std::optional<Polynomial> X = bitsOf(R, *E.Operands[0], Narrow), Y = bitsOf(R, *E.Operands[1], Narrow);
+  std::optional<Polynomial> X = bitsOf(R, *E.Operands[0], Narrow),
+                            Y = bitsOf(R, *E.Operands[1], Narrow);
   if (!X || !Y || !isPlain(*X) || !isPlain(*Y))
     return std::nullopt;
-  return Opcode == Instruction::Add ? *X + *Y : Opcode == Instruction::Sub ? *X - *Y : *X * *Y;
+  return Opcode == Instruction::Add   ? *X + *Y
+         : Opcode == Instruction::Sub ? *X - *Y
+                                      : *X * *Y;
 }
 
 /// The signed value of \p E, provided that all in \p Narrow fit in 32 bits.
-static std::optional<Polynomial> valueOf(Region &R, const Expr &E, std::vector<Polynomial> &Narrow) {
-  std::optional<Polynomial> Bits = E.Ty->isIntegerTy(32) || E.Ty->isIntegerTy(64) ? bitsOf(R, E, Narrow) : std::nullopt;
+static std::optional<Polynomial> valueOf(Region &R, const Expr &E,
+                                         std::vector<Polynomial> &Narrow) {
+  std::optional<Polynomial> Bits =
+      E.Ty->isIntegerTy(32) || E.Ty->isIntegerTy(64) ? bitsOf(R, E, Narrow)
+                                                     : std::nullopt;
   if (!Bits || !isPlain(*Bits))
     return std::nullopt;
-  if (E.Ty->isIntegerTy(32) && E.K != Expr::Input && !is_contained(Narrow, *Bits))
+  if (E.Ty->isIntegerTy(32) && E.K != Expr::Input &&
+      !is_contained(Narrow, *Bits))
     Narrow.push_back(*Bits);
   return Bits;
 }
@@ -77,10 +89,11 @@ void MaskedFootprint::findTests(Region &R, const Expr &Condition, bool Outcome,
   CmpInst::Predicate Order =
       Outcome ? Compare->getPredicate() : Compare->getInversePredicate();
   bool Rises = ICmpInst::isLT(Order) || ICmpInst::isLE(Order);
-  std::optional<Polynomial> Low = valueOf(R, *Operands[Rises ? 0 : 1], Access.Narrow),
-                            High = valueOf(R, *Operands[Rises ? 1 : 0], Access.Narrow);
-  if (!Low || !High || 
-      (Compare->isUnsigned() && High->varies()))
+  std::optional<Polynomial> Low = valueOf(R, *Operands[Rises ? 0 : 1],
+                                          Access.Narrow),
+                            High = valueOf(R, *Operands[Rises ? 1 : 0],
+                                           Access.Narrow);
+  if (!Low || !High || (Compare->isUnsigned() && High->varies()))
     return;
   Polynomial Premise = Compare->isUnsigned() ? *High : 0;
   Access.Tests.push_back(
@@ -94,7 +107,8 @@ MaskedFootprint::MaskedFootprint(Region &R, const Container &Data)
   std::vector<Memlet *> Uses = R.memletsOf(Data);
   for (const Memlet *M : Uses) {
     const Tasklet &T = *M->Owner;
-    if (M->IsWrite || !M->Origin || T.Opaque || !isPlain(M->Offset) || !Data.Tables.empty())
+    if (M->IsWrite || !M->Origin || T.Opaque || !isPlain(M->Offset) ||
+        !Data.Tables.empty())
       break;
     Read Own{M};
     bool IsInMask = false;
@@ -151,7 +165,9 @@ Span MaskedFootprint::offsetsOf(Emitter &E, const Read &Access) const {
   Value *Fits = E.B.getTrue();
   for (const Polynomial &P : Access.Narrow) {
     Span Range = rangeIn(E, P, Access.Box);
-    Fits = E.B.CreateAnd({Fits, E.B.CreateICmpSGE(Range.Begin, E.constant(INT32_MIN)), E.B.CreateICmpSLE(Range.End, E.constant(INT32_MAX))});
+    Fits = E.B.CreateAnd({Fits,
+                          E.B.CreateICmpSGE(Range.Begin, E.constant(INT32_MIN)),
+                          E.B.CreateICmpSLE(Range.End, E.constant(INT32_MAX))});
   }
   for (const Test &First : Access.Tests) {
     Polynomial Tested = varyingPart(First.Slack);
@@ -201,9 +217,11 @@ ByteRange MaskedFootprint::narrow(Emitter &E, ByteRange Loose) const {
   return {At(All.Begin), At(E.add(All.End, 1))};
 }
 
-std::optional<Span> MaskedFootprint::valuesOf(Emitter &E, const Assumptions::NoWrap &Index) const {
+std::optional<Span>
+MaskedFootprint::valuesOf(Emitter &E, const Assumptions::NoWrap &Index) const {
   for (const Read &Access : Reads)
-    if (const Memlet &M = *Access.Source; M.Origin->getParent() == Index.Block && M.Offset == Index.Index)
+    if (const Memlet &M = *Access.Source;
+        M.Origin->getParent() == Index.Block && M.Offset == Index.Index)
       return offsetsOf(E, Access);
   return std::nullopt;
 }

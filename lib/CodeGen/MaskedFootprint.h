@@ -23,9 +23,10 @@ public:
   /// The part of \p Loose that the tests leave.
   ByteRange narrow(Emitter &E, ByteRange Loose) const;
 
-  /// The least and the greatest value of \p Index, if it is the offset of one of
-  /// these reads.
-  std::optional<Span> valuesOf(Emitter &E, const Assumptions::NoWrap &Index) const;
+  /// The least and the greatest value of \p Index, if it is the offset of one
+  /// of these reads.
+  std::optional<Span> valuesOf(Emitter &E,
+                               const Assumptions::NoWrap &Index) const;
 
 private:
   /// Where Premise is not negative, Slack is not either.

@@ -90,8 +90,8 @@ WindowPacker::WindowPacker(Context &Shared, bool IsColumns, Allocator Allocate)
     Iterators.push_back(Allocate(B.getInt64Ty(), capacity(C, IsColumns)));
   for (Table *Numbers : {&Inputs, &Outputs, &SafeInputs})
     *Numbers = Allocate(B.getInt64Ty(), capacity(C, IsColumns));
-  for (Table *Flags :
-       {&HasDenseOutputs, &HasDenseInputs, &HasOutputs, &IsPadded, &HasTerms, &Reads})
+  for (Table *Flags : {&HasDenseOutputs, &HasDenseInputs, &HasOutputs,
+                       &IsPadded, &HasTerms, &Reads})
     *Flags = Allocate(B.getInt1Ty(), capacity(C, IsColumns));
   Packed = Allocate(Side.Operand->Ty, packedElements(C, IsColumns));
   Present = Allocate(B.getInt1Ty(), packedElements(C, IsColumns));
@@ -200,13 +200,15 @@ Value *WindowPacker::hasTerm(const Values &Point) {
 
 Value *WindowPacker::hasTermAlong(const Axis &Free, const Values &Point) {
   Values Middle = Point;
-  for (auto [Dim, First, Extent] : zip_equal(Free.Dims, Free.Box.Firsts, Free.Box.Extents))
+  for (auto [Dim, First, Extent] :
+       zip_equal(Free.Dims, Free.Box.Firsts, Free.Box.Extents))
     Middle[Dim] = E.add(First, B.CreateLShr(Extent, 1));
   Value *Found = E.stackSlot(B.getInt1Ty()), *AtMiddle = hasTerm(Middle);
   B.CreateStore(AtMiddle, Found);
   E.ifRarely(B.CreateNot(AtMiddle), [&] {
     E.forRange(E.constant(0), Free.Size, 1, [&](Value *Number) {
-      E.ifThen(hasTerm(Free.at(E, Number, Point)), [&] { B.CreateStore(B.getTrue(), Found); });
+      E.ifThen(hasTerm(Free.at(E, Number, Point)),
+               [&] { B.CreateStore(B.getTrue(), Found); });
     });
   });
   return B.CreateLoad(B.getInt1Ty(), Found);
@@ -215,7 +217,10 @@ Value *WindowPacker::hasTermAlong(const Axis &Free, const Values &Point) {
 /// Whether any element of the other side has these terms. If none has, the
 /// loops never read this side's operands for them, which need not exist.
 Value *WindowPacker::isUsed(const Run &Terms) {
-  return Windows.skipsTerms() ? hasTermAlong(IsColumns ? Shared.Rows : Shared.Columns, Terms.Iterators) : B.getTrue();
+  return Windows.skipsTerms()
+             ? hasTermAlong(IsColumns ? Shared.Rows : Shared.Columns,
+                            Terms.Iterators)
+             : B.getTrue();
 }
 
 /// Fills the tables for the run. Returns whether anything is to be read.

@@ -35,6 +35,23 @@ static void inlineAll(SmallVectorImpl<CallBase *> &Work,
   }
 }
 
+/// flang's tags say that a procedure's arguments do not overlap, which holds
+/// within one call. Unlike scopes, inlining does not renew them for each.
+static void dropCalleesFortranTags(Function &F, StringRef OwnName) {
+  for (Instruction &I : instructions(F)) {
+    const MDNode *Node = I.getMetadata(LLVMContext::MD_tbaa);
+    while (Node && Node->getNumOperands() > 1)
+      Node = dyn_cast<MDNode>(Node->getOperand(1));
+    const auto *Root = Node && Node->getNumOperands() == 1
+                           ? dyn_cast<MDString>(Node->getOperand(0))
+                           : nullptr;
+    if (StringRef Name = Root ? Root->getString() : "";
+        Name.consume_front("Flang function root ") &&
+        Name.split(' ').first != OwnName)
+      I.setMetadata(LLVMContext::MD_tbaa, nullptr);
+  }
+}
+
 ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
                                  Callees &Calls, FunctionAnalysisManager &FAM,
                                  ArrayRef<CallBase *> ChainCalls)
@@ -74,6 +91,7 @@ ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
   inlineAll(Work, [&](const CallBase &Call) {
     return Calls.summarize(Call).V == Callees::Inlinable;
   });
+  dropCalleesFortranTags(*Copy, Original.getName());
   FAM.clear(*Copy, "");
   canonicalize(*Copy, FAM);
 }

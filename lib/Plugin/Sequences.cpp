@@ -13,9 +13,11 @@
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace weft;
 
 static constexpr size_t MaxNeighbours = 12;
@@ -51,6 +53,14 @@ static std::optional<Sweep> describeMember(const Loop &L,
   return describeSweep(L);
 }
 
+/// Whether \p Marker is about an object whose slot is worth sharing.
+static bool isOfLargeObject(const Instruction &Marker) {
+  constexpr uint64_t SmallBytes = 1024;
+  const auto *Object = dyn_cast<AllocaInst>(Marker.getOperand(0));
+  return Object && Object->getAllocationSize(Marker.getDataLayout())
+                           .value_or(TypeSize::getFixed(0)) > SmallBytes;
+}
+
 /// The blocks from the end of \p L up to the next loop, which is returned.
 static Loop *nextAfter(const Loop &L, const FunctionAnalyses &FA,
                        SmallVectorImpl<BasicBlock *> &Between) {
@@ -59,7 +69,9 @@ static Loop *nextAfter(const Loop &L, const FunctionAnalyses &FA,
     if (Own != L.getParentLoop())
       return Own && Own->getParentLoop() == L.getParentLoop() ? Own : nullptr;
     if (!BB->getSinglePredecessor() || !all_of(*BB, [&](const Instruction &I) {
-          return isModelled(I, FA.TLI) && !isa<AllocaInst>(I);
+          bool FreesSlot = match(&I, m_Intrinsic<Intrinsic::lifetime_end>()) &&
+                           isOfLargeObject(I);
+          return isModelled(I, FA.TLI) && !isa<AllocaInst>(I) && !FreesSlot;
         }))
       return nullptr;
     Between.push_back(BB);
@@ -143,14 +155,20 @@ bool weft::areAdjacent(const Loop &L, const Loop &Next,
   return nextAfter(L, FA, Between) == &Next;
 }
 
-/// The region would skip a marker between its nests. An object without any
-/// lives as long as its function.
-static void dropLifetimes(ArrayRef<BasicBlock *> Between) {
+/// The region would skip a marker between its nests. A large object starts its
+/// life in front of them instead, and a small one lives as long as its
+/// function.
+static void moveLifetimes(ArrayRef<BasicBlock *> Between, Instruction &Front) {
   SmallSetVector<Value *, 4> Objects;
   for (BasicBlock *BB : Between)
-    for (Instruction &I : *BB)
-      if (I.isLifetimeStartOrEnd() && isa<AllocaInst>(I.getOperand(0)))
+    for (Instruction &I : make_early_inc_range(*BB)) {
+      if (!I.isLifetimeStartOrEnd() || !isa<AllocaInst>(I.getOperand(0)))
+        continue;
+      if (isOfLargeObject(I))
+        I.moveBefore(Front.getIterator());
+      else
         Objects.insert(I.getOperand(0));
+    }
   for (Value *Object : Objects)
     for (User *U : make_early_inc_range(Object->users()))
       if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U))
@@ -162,7 +180,7 @@ Loop &weft::wrapInSequence(const Neighbours &Nests,
   SmallVector<BasicBlock *> Between;
   for (const Loop *L : drop_end(Nests))
     nextAfter(*L, FA, Between);
-  dropLifetimes(Between);
+  moveLifetimes(Between, *Nests.front()->getLoopPreheader()->getTerminator());
 
   auto SplitAt = [&](BasicBlock::iterator First, const Twine &Name) {
     return SplitBlock(First->getParent(), First, &FA.DT, &FA.LI, nullptr, Name);

@@ -3,7 +3,7 @@
 // fused and takes a run for each nest.
 //
 // WEFT-STRESS: 0 2
-// WEFT-EXPECT: region_runs == 14 if stress !emulator
+// WEFT-EXPECT: region_runs == 18 if stress !emulator
 // WEFT-EXPECT: guard_failures == 4 if stress !emulator
 
 #include "../Inputs/cases.h"
@@ -93,6 +93,25 @@ KERNEL void insideSteps(int n, double *x, double *v) {
   }
 }
 
+// The stack has room for one of these arrays at a time.
+KERNEL void inTwoBlocks(double *a, double *b) {
+  enum { Size = 600000 };
+  {
+    double t[Size];
+    for (int i = 0; i < Size; i++)
+      t[i] = a[i] * a[i];
+    for (int i = 0; i < Size; i++)
+      a[i] = t[Size - 1 - i] + 1;
+  }
+  {
+    double u[Size];
+    for (int i = 0; i < Size; i++)
+      u[i] = a[i] * b[i];
+    for (int i = 0; i < Size; i++)
+      b[i] = u[Size - 1 - i] + 2;
+  }
+}
+
 // A workspace may hold floats for one nest, and doubles for the next.
 KERNEL void changesType(int n, const float *in, double *t, double *out) {
   for (int i = 0; i < n; i++)
@@ -115,6 +134,7 @@ int main(void) {
   RUN(changedBetween(N, doubles(N), doubles(N)));
   RUN(declaredBetween(doubles(4000), doubles(1)));
   RUN(p = (double *)floats(2 * N), changesType(N, (float *)p, doubles(N), p));
+  RUN(inTwoBlocks(doubles(600000), doubles(600000)));
   RUN(insideSteps(N, doubles(N), doubles(N)));
   // The first nest runs by itself then, and the second fails its own guard.
   RUN(p = doubles(N + 1), planes(Rows, Columns, p, doubles(N), p + 1));

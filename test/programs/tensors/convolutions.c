@@ -60,14 +60,16 @@ KERNEL void interleaved(Shape z, const double *in, const double *f,
 }
 
 // Unsigned positions wrap around in the padding, where they are not used.
-KERNEL void wrapping(Shape z, const double *in, const double *f, const double *bias, double *out) {
+KERNEL void wrapping(Shape z, const double *in, const double *f,
+                     const double *bias, double *out) {
   unsigned channels = z.c, width = z.w, stride = z.stride, pad = z.pad;
   for (int k = 0; k < z.k * (z.n > 0); k++)
     for (unsigned x = 0; x < (unsigned)z.ow; x++)
       for (unsigned c = 0; c < channels; c++)
         for (unsigned s = 0; s < (unsigned)z.s; s++)
           if (x * stride + s - pad < width)
-            out[k * z.ow + x] += in[c * width + (x * stride + s - pad)] * f[(k * channels + c) * z.s + s];
+            out[k * z.ow + x] += in[c * width + (x * stride + s - pad)] *
+                                 f[(k * channels + c) * z.s + s];
 }
 
 // Groups along one axis, with the outputs innermost and an affine test.
