@@ -9,13 +9,19 @@
 #define STEPS 50
 #endif
 
+// With -DAPART=restrict, no gather needs a test.
+#ifndef APART
+#define APART
+#endif
+
 struct SparseMatrix {
   int Rows;
   int *RowStart, *Column;
   double *Value;
 };
 
-KERNEL void apply(const struct SparseMatrix *A, const double *X, double *Y) {
+KERNEL void apply(const struct SparseMatrix *A, const double *X,
+                  double *APART Y) {
   for (int Row = 0; Row < A->Rows; ++Row) {
     double Sum = 0;
     for (int At = A->RowStart[Row]; At < A->RowStart[Row + 1]; ++At)

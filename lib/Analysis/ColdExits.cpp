@@ -54,6 +54,16 @@ static bool markOwnExits(const Loop &L, const LoopInfo &LI) {
   return !Cold.empty();
 }
 
+void weft::closeColdExits(Loop &Nest, const LoopInfo &LI,
+                          const DominatorTree &DT) {
+  formLCSSARecursively(Nest, DT, &LI, nullptr);
+  // At an ordinary exit, a phi would hide a step of the counter around.
+  for (const Loop *L : Nest.getLoopsInPreorder())
+    if (exitTestOf(*L) && isa<BranchInst>(exitTestOf(*L)->getTerminator()) &&
+        exitOf(*L)->getSinglePredecessor())
+      FoldSingleEntryPHINodes(exitOf(*L));
+}
+
 void weft::markColdExits(Function &F, const LoopInfo &LI,
                          const DominatorTree &DT) {
   // At a link, marks of the compile may have moved.
@@ -63,14 +73,8 @@ void weft::markColdExits(Function &F, const LoopInfo &LI,
     bool HasAny = false;
     for (const Loop *L : Nest->getLoopsInPreorder())
       HasAny |= markOwnExits(*L, LI);
-    if (!HasAny)
-      continue;
-    formLCSSARecursively(*Nest, DT, &LI, nullptr);
-    // At an ordinary exit, a phi would hide a step of the counter around.
-    for (const Loop *L : Nest->getLoopsInPreorder())
-      if (exitTestOf(*L) && isa<BranchInst>(exitTestOf(*L)->getTerminator()) &&
-          exitOf(*L)->getSinglePredecessor())
-        FoldSingleEntryPHINodes(exitOf(*L));
+    if (HasAny)
+      closeColdExits(*Nest, LI, DT);
   }
 }
 

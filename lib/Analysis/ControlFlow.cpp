@@ -102,9 +102,14 @@ Error ControlFlow::analyzeLoop(Loop &L) {
   if (Error E = screenShape(L, FA.DT))
     return E;
   std::vector<Polynomial> Extents;
-  if (Flat)
-    Extents =
-        Flat->extentsOf(L, [&](Value *V) { return R.parameter(Fixed.get(V)); });
+  if (Flat) {
+    // The header may load the sizes, and those loads are known to run.
+    Facts[L.getHeader()] = Facts[L.getLoopPreheader()];
+    Extents = Flat->extentsOf(L, [&](Value *V) {
+      Value *Invariant = Fixed.get(V);
+      return R.parameter(Invariant ? Invariant : V);
+    });
+  }
   SourceLoop &Source = R.Loops.emplace_back();
   Sources[&L] = {&Source};
   Polynomial Done = Values.addLoop(L, Source, Extents);

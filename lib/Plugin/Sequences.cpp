@@ -213,6 +213,9 @@ Loop &weft::wrapInSequence(const Neighbours &Nests,
     for (BasicBlock *BB : L->blocks())
       Sequence->addBlockEntry(BB);
   }
+  if (any_of(Sequence->blocks(),
+             [](const BasicBlock *BB) { return hasColdExit(*BB); }))
+    closeColdExits(*Sequence, FA.LI, FA.DT);
   return *Sequence;
 }
 

@@ -115,12 +115,37 @@ static bool fuseOnePair(Region &R, const Scope &S, unsigned Depth) {
   });
 }
 
+/// Whether \p Flat runs on through the rows that \p Other takes one by one, as
+/// a[c][0][i] may for a[c][y][x]. The guard would always fail then.
+static bool runsAcrossRows(const Memlet &Flat, const Memlet &Other) {
+  for (size_t Dim = 0; Dim + 1 < Flat.Subscripts.size(); ++Dim)
+    if (Flat.Subscripts[Dim].isZero() && Flat.Subscripts[Dim + 1].varies() &&
+        Other.Subscripts[Dim].varies())
+      return true;
+  return false;
+}
+
+static bool agreeOnShapes(const Region &R) {
+  return none_of(R.Containers, [&](const Container &Data) {
+    std::vector<Memlet *> Uses = R.memletsOf(Data);
+    return R.isWritten(Data) && any_of(Uses, [&](const Memlet *A) {
+             return any_of(Uses, [&](const Memlet *B) {
+               return A->Owner->Nest != B->Owner->Nest &&
+                      runsAcrossRows(*A, *B);
+             });
+           });
+  });
+}
+
 bool weft::fuseNests(Region &R) {
   if (R.Root->K != Scope::Sequence)
     return false;
   for (auto [Number, Nest] : enumerate(R.Root->Children))
     for (const Tasklet *T : Nest->tasklets())
       R.Tasklets[T->Id]->Nest = Number;
+
+  if (!agreeOnShapes(R))
+    return false;
 
   bool Changed = false;
   for (; fuseOnePair(R, *R.Root, 0); Changed = true)

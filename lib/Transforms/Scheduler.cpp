@@ -251,6 +251,17 @@ static bool reordersSums(const Plan &P) {
          any_of(P.Parts, [](const Plan *Part) { return reordersSums(*Part); });
 }
 
+/// LLVM may order such a sum one way in the original, and another in its copy.
+static bool hasFreeOpaqueSum(const Region &R) {
+  const std::optional<OpaqueBody> &Body = R.Tasklets.front()->Opaque;
+  return Body && Body->HasInnerLoops &&
+         any_of(Body->Blocks, [](const BasicBlock *BB) {
+           return any_of(*BB, [](const Instruction &I) {
+             return isSumStep(I) && I.hasAllowReassoc();
+           });
+         });
+}
+
 /// Whether a deepest tasklet reads an array that may also be an output.
 static bool mayRunInPlace(const Region &R) {
   Group All = R.allTasklets();
@@ -330,9 +341,9 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   const Plan &Best = Search.best(Everything);
   bool Gains = Best.Parallel * RequiredGain <= Original || Opts.Stress;
   // The order of a sum must not depend on the number of threads.
-  R.Estimate = {
-      Original / Best.Serial,
-      !Gains || (Best.Serial * RequiredGain > Original && !reordersSums(Best))};
+  R.Estimate = {Original / Best.Serial,
+                !Gains || (Best.Serial * RequiredGain > Original &&
+                           !reordersSums(Best) && !hasFreeOpaqueSum(R))};
 
   // 3. Carry the plan out, step by step, and check the result as a whole.
   if (Gains) {

@@ -28,6 +28,10 @@ bool endsInFailure(const llvm::BasicBlock &BB);
 void markColdExits(llvm::Function &F, const llvm::LoopInfo &LI,
                    const llvm::DominatorTree &DT);
 
+/// The second part of that, for a loop that has been made since.
+void closeColdExits(llvm::Loop &Nest, const llvm::LoopInfo &LI,
+                    const llvm::DominatorTree &DT);
+
 /// Whether \p BB ends in a branch that has been marked.
 bool hasColdExit(const llvm::BasicBlock &BB);
 /// Whether iterations after the one that takes \p Exit out of \p Nest must not

@@ -13,3 +13,17 @@ double sum(int n, const double *a) {
     total += a[i];
   return total;
 }
+
+// One thread must run the same code as several, since LLVM may order the
+// original's sums differently.
+// RUN: %{compile} --weft-reassociate -Rpass-analysis=weft 2>&1 > /dev/null \
+// RUN:   | FileCheck %s --check-prefix=ROWS
+void rows(int n, const int *start, const double *a, double *y) {
+  // ROWS: :[[@LINE+1]]:3: {{.*}}unless there is enough work,
+  for (int i = 0; i < n; i++) {
+    double total = 0;
+    for (int k = start[i]; k < start[i + 1]; k++)
+      total += a[k];
+    y[i] = total;
+  }
+}

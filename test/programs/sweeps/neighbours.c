@@ -3,7 +3,7 @@
 // fused and takes a run for each nest.
 //
 // WEFT-STRESS: 0 2
-// WEFT-EXPECT: region_runs == 18 if stress !emulator
+// WEFT-EXPECT: region_runs == 19 if stress !emulator
 // WEFT-EXPECT: guard_failures == 4 if stress !emulator
 
 #include "../Inputs/cases.h"
@@ -112,6 +112,24 @@ KERNEL void inTwoBlocks(double *a, double *b) {
   }
 }
 
+// The second nest's error path uses the first one's result.
+KERNEL void reportsError(int n, int room, const double *x, double *t,
+                         double *y) {
+  double sum = 0;
+  for (int i = 0; i < n; i++)
+    sum += t[i] = 2 * x[i];
+  for (int i = 0; i < n; i++) {
+    if (i >= room) {
+      if (room > 5)
+        puts("too long");
+      printf("%a\n", sum);
+      exit(1);
+    }
+    y[i] = t[i] + 1;
+  }
+  y[0] = sum;
+}
+
 // A workspace may hold floats for one nest, and doubles for the next.
 KERNEL void changesType(int n, const float *in, double *t, double *out) {
   for (int i = 0; i < n; i++)
@@ -135,6 +153,7 @@ int main(void) {
   RUN(declaredBetween(doubles(4000), doubles(1)));
   RUN(p = (double *)floats(2 * N), changesType(N, (float *)p, doubles(N), p));
   RUN(inTwoBlocks(doubles(600000), doubles(600000)));
+  RUN(reportsError(N, N, doubles(N), doubles(N), doubles(N)));
   RUN(insideSteps(N, doubles(N), doubles(N)));
   // The first nest runs by itself then, and the second fails its own guard.
   RUN(p = doubles(N + 1), planes(Rows, Columns, p, doubles(N), p + 1));
