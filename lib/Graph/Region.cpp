@@ -63,7 +63,25 @@ Container &Region::createTemporary(StringRef Name, unsigned ElementBytes,
   return Containers.emplace_back(std::move(Temporary));
 }
 
+static std::string islNameOf(const Region &R, const Monomial &M) {
+  return join(map_range(M, [&](Symbol S) { return R.nameOf(S); }), "_");
+}
+
 isl::pw_aff Region::toAffine(const Polynomial &P, unsigned Rank) {
+  for (const Monomial &M : make_first_range(P.terms())) {
+    if (M.empty() || M.back().K != Symbol::Parameter)
+      continue;
+    assert(
+        none_of(M,
+                [&](Symbol S) { return isa<PoisonValue>(Inputs[S.Index]); }) &&
+        "the guard cannot evaluate the pitch of a table");
+    IslParameters.try_emplace(islNameOf(*this, M), M);
+  }
+  return *findAffine(P, Rank);
+}
+
+std::optional<isl::pw_aff> Region::findAffine(const Polynomial &P,
+                                              unsigned Rank) const {
   assert(P.isAffine() && "isl has no products of variables");
   isl::set All = universe(Isl.get(), Rank);
   isl::pw_aff Sum = constantOn(All.get_space(), P.constantTerm());
@@ -78,9 +96,9 @@ isl::pw_aff Region::toAffine(const Polynomial &P, unsigned Rank) {
       Term =
           Term.add_dims(isl::dim::in, Rank - countOf(Term.dim(isl::dim::in)));
     } else {
-      std::string Name =
-          join(map_range(M, [&](Symbol S) { return nameOf(S); }), "_");
-      IslParameters.try_emplace(Name, M);
+      std::string Name = islNameOf(*this, M);
+      if (!IslParameters.count(Name))
+        return std::nullopt;
       Term = isl::pw_aff::param_on_domain(
           All, isl::id::alloc(Isl.get(), Name, nullptr));
     }

@@ -51,7 +51,8 @@ static void addWindow(LibraryNode &Node, const Window &W, StringRef Grouping) {
       Node.Traits.push_back(Trait.str());
 }
 
-static std::optional<LibraryNode> asConvolution(Region &R, const Term &Sum,
+static std::optional<LibraryNode> asConvolution(const Region &R,
+                                                const Term &Sum,
                                                 const Term &Image,
                                                 const Term &Weights) {
   std::optional<Window> W = findWindow(R, Sum, *sourceOf(Image), &Weights);
@@ -111,7 +112,7 @@ static bool isBias(const Term &T, const Memlet &Output) {
                    T.Free.size() == 1;
 }
 
-static std::optional<Match> matchProduct(Region &R, const Term &Sum,
+static std::optional<Match> matchProduct(const Region &R, const Term &Sum,
                                          const Memlet &Output, bool HasBias) {
   if (!Sum.folds("add") || baseOfSquare(Sum.each()))
     return std::nullopt;
@@ -133,7 +134,7 @@ static std::optional<Match> matchProduct(Region &R, const Term &Sum,
   return Found;
 }
 
-static Match matchReduction(Region &R, const Term &Fold, bool IsMean) {
+static Match matchReduction(const Region &R, const Term &Fold, bool IsMean) {
   std::string Kind = IsMean ? "mean"
                             : StringSwitch<std::string>(Fold.Name)
                                   .Case("add", "sum")
@@ -153,7 +154,7 @@ static Match matchReduction(Region &R, const Term &Fold, bool IsMean) {
   return Found;
 }
 
-std::optional<Match> nodes::matchFold(Region &R, const Term &T,
+std::optional<Match> nodes::matchFold(const Region &R, const Term &T,
                                       const Memlet &Output) {
   for (unsigned Side = 0; Side < 2 && T.is("add"); ++Side)
     if (isBias(T.operand(Side), Output))

@@ -18,7 +18,8 @@ std::optional<Match> matchSoftmax(const Term &T);
 std::optional<Match> matchNormalization(const Term &T);
 /// A product, convolution, pooling or reduction: a fold, with the bias or the
 /// division that belongs to it. \p Output is where the result goes.
-std::optional<Match> matchFold(Region &R, const Term &T, const Memlet &Output);
+std::optional<Match> matchFold(const Region &R, const Term &T,
+                               const Memlet &Output);
 
 /// How an element slides along the axes of a fold.
 struct Window {
@@ -30,7 +31,7 @@ struct Window {
   std::string Layout;
 };
 /// \p Weights, if there are any, must stay in place as the window slides.
-std::optional<Window> findWindow(Region &R, const Term &Fold,
+std::optional<Window> findWindow(const Region &R, const Term &Fold,
                                  const Term &Element, const Term *Weights);
 
 } // namespace weft::nodes

@@ -21,7 +21,7 @@ using namespace weft::nodes;
 namespace {
 class Recognizer {
 public:
-  explicit Recognizer(Region &R) : R(R), Source(R) {}
+  explicit Recognizer(const Region &R) : R(R), Source(R) {}
   std::vector<LibraryNode> run();
 
 private:
@@ -30,7 +30,7 @@ private:
   bool claim(const Term &T, LibraryNode &Node);
   void claim(const Term &Root, Match &Found);
 
-  Region &R;
+  const Region &R;
   Unfolder Source;
   std::vector<LibraryNode> Nodes;
   SmallPtrSet<const Term *, 32> Covered;
@@ -197,7 +197,7 @@ std::vector<LibraryNode> Recognizer::run() {
   return std::move(Nodes);
 }
 
-std::vector<LibraryNode> weft::recognizeNodes(Region &R) {
+std::vector<LibraryNode> weft::recognizeNodes(const Region &R) {
   if (R.Tasklets.empty() || R.Tasklets.front()->Opaque)
     return {};
   return Recognizer(R).run();

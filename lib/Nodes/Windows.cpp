@@ -64,18 +64,18 @@ static bool leavesGaps(const Term &Fold, Axis Tap, const Polynomial &Stride,
 }
 
 /// Whether \p A runs from zero to just below \p Length.
-static bool fills(Region &R, const Term &Fold, Axis A,
+static bool fills(const Region &R, const Term &Fold, Axis A,
                   const Polynomial &Length) {
   unsigned Dim = dimOf(Fold, A);
   const Tasklet &T = *Fold.By;
   if (std::optional<int64_t> Constant = Length.asConstant())
     return *Constant > 1 && T.Loops[Dim]->MaxTrips == Constant;
-  isl::pw_aff Counter = R.toAffine(Polynomial::iterator(Dim), T.depth());
-  return T.Domain.is_subset(Counter.lt_set(R.toAffine(Length, T.depth())))
-      .is_true();
+  std::optional<isl::pw_aff> Limit = R.findAffine(Length, T.depth());
+  isl::pw_aff Counter = dimensionOf(T.Domain.get_space(), Dim);
+  return Limit && T.Domain.is_subset(Counter.lt_set(*Limit)).is_true();
 }
 
-static std::optional<Slide> slideOf(Region &R, const Term &Fold,
+static std::optional<Slide> slideOf(const Region &R, const Term &Fold,
                                     const Term &Element, Axis Output,
                                     Axis Tap) {
   Polynomial Across = Element.stride(Output), Within = Element.stride(Tap);
@@ -135,7 +135,7 @@ static void describeSteps(ArrayRef<Slide> Slides, Polynomial Slide::*Step,
     W.Traits.push_back((Noun + " " + Twine(*Common)).str());
 }
 
-std::optional<Window> nodes::findWindow(Region &R, const Term &Fold,
+std::optional<Window> nodes::findWindow(const Region &R, const Term &Fold,
                                         const Term &Element,
                                         const Term *Weights) {
   if (Element.K != Term::Element)

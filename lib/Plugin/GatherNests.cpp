@@ -101,9 +101,10 @@ bool Move::conflicts(const Value *Pointer, const Instruction &I,
                 Between.contains(const_cast<BasicBlock *>(New->getParent())));
       }))
     return false;
-  auto Anywhere = [](const Value *Base, const Instruction &Access) {
+  // A store may give the loop's memory another type.
+  auto Anywhere = [&](const Value *Base, const Instruction &Access) {
     AAMDNodes Tags;
-    Tags.TBAA = Access.getAAMetadata().TBAA;
+    Tags.TBAA = IsWrite ? nullptr : Access.getAAMetadata().TBAA;
     return MemoryLocation::getBeforeOrAfter(Base, Tags);
   };
   std::optional<LocalObject> Object = LocalObject::behind(*Pointer, FA.DT);

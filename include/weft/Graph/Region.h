@@ -172,8 +172,12 @@ public:
   std::string uniqueName(llvm::StringRef Name) const;
 
   /// The affine \p P as a function of \p Rank iterators. A product of
-  /// parameters is one isl parameter.
+  /// parameters is one isl parameter, which the guard will evaluate.
   isl::pw_aff toAffine(const Polynomial &P, unsigned Rank);
+  /// The same without side effects: nothing if \p P has a parameter that isl
+  /// does not know yet.
+  std::optional<isl::pw_aff> findAffine(const Polynomial &P,
+                                        unsigned Rank) const;
   /// What the isl parameter \p Id stands for.
   const Monomial &monomialOf(const isl::id &Id) const;
   const std::map<std::string, Monomial> &islParameters() const {

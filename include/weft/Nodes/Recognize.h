@@ -14,7 +14,7 @@ namespace weft {
 /// The well-known operations in the normalised region \p R, in source order.
 /// A name describes tasklets and licenses nothing, so it need not tell apart
 /// spellings that differ only in rounding, NaNs or the sign of zero.
-std::vector<LibraryNode> recognizeNodes(Region &R);
+std::vector<LibraryNode> recognizeNodes(const Region &R);
 
 } // namespace weft
 
