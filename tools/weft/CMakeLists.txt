@@ -1,4 +1,4 @@
-add_executable(weft Doctor.cpp Main.cpp)
+add_executable(weft Doctor.cpp External.cpp Main.cpp)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}"
   WEFT_CLANG="${WEFT_CLANG}" WEFT_FLANG="${WEFT_FLANG}")
 target_link_libraries(weft PRIVATE WeftDoctor)

@@ -18,6 +18,7 @@ using namespace weft::tool;
 namespace {
 struct Subcommand {
   StringLiteral Name, Summary;
+  /// Null if the subcommand is a program of its own.
   int (*Run)(ArrayRef<StringRef> Arguments);
 };
 } // namespace
@@ -26,6 +27,8 @@ static constexpr std::array Subcommands = {
     Subcommand{"doctor",
                "say which toolchains and GPUs are here, and what to install",
                runDoctor},
+    Subcommand{"fp64", "find double precision in GPU code", nullptr},
+    Subcommand{"profile", "show which loops a program's time goes to", nullptr},
 };
 
 int weft::tool::reportUsageError(StringRef Command, const Twine &Message) {
@@ -56,9 +59,10 @@ int main(int Argc, char **Argv) {
     outs() << "Weft version " WEFT_VERSION "\n";
     return 0;
   }
+  ArrayRef<StringRef> Rest = ArrayRef(Arguments).drop_front();
   for (const Subcommand &Command : Subcommands)
     if (First == Command.Name)
-      return Command.Run(ArrayRef(Arguments).drop_front());
+      return Command.Run ? Command.Run(Rest) : runExternal(First, Rest);
   StringRef Kind = First.starts_with("-") ? "option" : "command";
   return reportUsageError("weft", "unknown " + Kind + " '" + First + "'");
 }

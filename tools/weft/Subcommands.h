@@ -20,6 +20,11 @@ int reportUsageError(llvm::StringRef Command, const llvm::Twine &Message);
 // Each takes the arguments after its name, and returns the exit status.
 int runDoctor(llvm::ArrayRef<llvm::StringRef> Arguments);
 
+/// Becomes the program weft-NAME, from this one's directory or ../libexec.
+/// Returns only if that fails.
+int runExternal(llvm::StringRef Name,
+                llvm::ArrayRef<llvm::StringRef> Arguments);
+
 } // namespace weft::tool
 
 #endif // WEFT_TOOLS_WEFT_SUBCOMMANDS_H
