@@ -7,6 +7,8 @@
 #include "Chains.h"
 
 #include "Callees.h"
+#include "FunctionWork.h"
+#include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/LocalObjects.h"
 #include "weft/Analysis/Screen.h"
 
@@ -53,6 +55,20 @@ weft::findChainCalls(Function &F, ArrayRef<Loop *> Nests, Callees &Calls) {
       F.callsFunctionThatReturnsTwice())
     return std::nullopt;
   return Found;
+}
+
+bool weft::chainsPay(const FunctionWork &Work, size_t OwnNests) {
+  size_t Joined = 0, Alone = 0;
+  for (const TakenNest &Nest : Work.Taken) {
+    const Region &R = *Nest.Graph;
+    if (R.IsSequence && !replacedBuffers(R).empty())
+      return true;
+    if (R.IsSequence)
+      Joined += R.Nest.getSubLoops().size();
+    else if (R.Nest.isOutermost() || !Work.takenAt(*R.Nest.getParentLoop()))
+      ++Alone;
+  }
+  return Joined > 0 && Alone <= OwnNests + Joined / 2;
 }
 
 bool weft::isInLiftableLoop(const Loop &L, const TargetLibraryInfo &TLI) {

@@ -20,12 +20,17 @@
 namespace weft {
 
 class Callees;
+struct FunctionWork;
 
 /// The calls to inline if \p F may hold a chain. Its \p Nests have passed the
 /// screen. This needs no copy of the function.
 std::optional<llvm::SmallVector<llvm::CallBase *>>
 findChainCalls(llvm::Function &F, llvm::ArrayRef<llvm::Loop *> Nests,
                Callees &Calls);
+
+/// Whether the sequences in \p Work are worth a second copy of the callees'
+/// other nests. The function had \p OwnNests before they were inlined.
+bool chainsPay(const FunctionWork &Work, size_t OwnNests);
 
 /// Such a loop is best left as it is, for the region around it.
 bool isInLiftableLoop(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);

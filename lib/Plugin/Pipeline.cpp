@@ -374,7 +374,7 @@ void Pipeline::report(const FunctionWork &Work) {
 }
 
 /// A plan for a copy in which the stages of chains have been brought together,
-/// if that leads to a sequence.
+/// if that pays.
 std::optional<FunctionWork> Pipeline::planChains(Function &F,
                                                  ArrayRef<Loop *> Nests) {
   auto Stages =
@@ -392,8 +392,7 @@ std::optional<FunctionWork> Pipeline::planChains(Function &F,
              [&](const Loop *L) { return findNeighbours(L, FA).empty(); }))
     return std::nullopt;
   planNests(Work);
-  if (none_of(Work.Taken,
-              [](const TakenNest &Nest) { return Nest.Graph->IsSequence; }))
+  if (!chainsPay(Work, Nests.size()))
     return std::nullopt;
   report(Work);
   return Work;
