@@ -332,10 +332,17 @@ Value *TaskletEmitter::evaluate(const Expr &X, const Site &At, Known &Done,
     Value *Guard = widen(Operands.front(), At.Width);
     Mask = Mask ? E.B.CreateLogicalAnd(Mask, Guard) : Guard;
   }
-  return Done[&X] = X.K == Expr::Input   ? E.input(X.Origin)
-                    : X.K == Expr::Index ? index(X, At)
-                    : X.K == Expr::Read  ? load(*X.Source, At, Mask)
-                                         : apply(X, Operands, At.Width);
+  // A statement may span lines, and hold inlined calls.
+  DebugLoc Statement = E.B.getCurrentDebugLocation();
+  if (const auto *Own = dyn_cast_or_null<Instruction>(X.Origin);
+      X.K == Expr::Operation && Own && Own->getDebugLoc())
+    E.setLocation(Own->getDebugLoc());
+  Value *V = X.K == Expr::Input   ? E.input(X.Origin)
+             : X.K == Expr::Index ? index(X, At)
+             : X.K == Expr::Read  ? load(*X.Source, At, Mask)
+                                  : apply(X, Operands, At.Width);
+  E.B.SetCurrentDebugLocation(Statement);
+  return Done[&X] = V;
 }
 
 bool TaskletEmitter::canWiden(const Tasklet &T) const {

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "GpuBackend.h"
+#include "LineTables.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -143,6 +144,9 @@ Error GpuBackend::lower(Module &M, ArrayRef<NeutralKernel> Kernels) const {
       return E;
   }
   configure(M);
+  // Anything more than directives would keep ptxas from optimising.
+  rebuildLineTables(M, Target.isNVPTX() ? DICompileUnit::DebugDirectivesOnly
+                                        : DICompileUnit::LineTablesOnly);
   std::string Problem;
   raw_string_ostream OS(Problem);
   return verifyModule(M, &OS) ? createStringError("invalid kernel: " + Problem)
@@ -191,6 +195,9 @@ Expected<std::string> GpuBackend::compile(const GpuInput &Input,
   M.setDataLayout(Machine->createDataLayout());
   if (Error E = lower(M, Input.Kernels))
     return E;
+
+  // Only comments can tell where a line of assembly was inlined.
+  Machine->Options.MCOptions.AsmVerbose = !M.debug_compile_units().empty();
 
   // There is no C library for the optimiser to call.
   TargetLibraryInfoImpl Library(Target);

@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelBuilder.h"
+#include "LineTables.h"
 
 #include "../CodeGen/Outline.h"
 #include "Arithmetic.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -43,6 +43,7 @@ static void hoistUniformValues(Function &Kernel, IRBuilderBase &Host) {
       } else if (Hoisted.size() < MaxHoisted) {
         I.removeFromParent();
         I.dropUBImplyingAttrsAndMetadata();
+        I.setDebugLoc(DebugLoc());
         Hoisted.push_back(Host.Insert(&I));
       }
     }
@@ -92,7 +93,7 @@ void KernelBuilder::launch(const Twine &Kind, DeviceModule::BlockShape Block,
         Body();
         B.CreateRetVoid();
       });
-  stripDebugInfo(Draft);
+  keepOnlyLocations(Draft);
   matchHostArithmetic(Draft, HostFuses);
   hoistUniformValues(Draft, B);
   passAsBits(Draft, B);

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "NeutralKernels.h"
+#include "LineTables.h"
 
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -90,7 +90,7 @@ static void limitAlignment(Instruction &I) {
 }
 
 void weft::makePortable(Function &Kernel) {
-  stripDebugInfo(Kernel);
+  keepOnlyLocations(Kernel);
   SmallVector<Constant *> SharedArrays;
   for (GlobalVariable &Array : Kernel.getParent()->globals())
     if (isSharedArray(Array))
@@ -156,6 +156,10 @@ static void copyKernel(const NeutralKernel &Kernel, Module &Target,
   B.SetInsertPoint(Casts);
   for (auto [Old, New] : zip_equal(Kernel.Body->args(), Copy->args()))
     Map[&Old] = B.CreateAddrSpaceCast(&New, Old.getType());
+  // Cloning a location would bring all the host's debug information along.
+  for (Instruction &I : instructions(*Kernel.Body))
+    if (DILocation *At = I.getDebugLoc())
+      Map.MD()[At].reset(At);
   SmallVector<ReturnInst *> Returns;
   CloneFunctionBodyInto(*Copy, *Kernel.Body, Map, RF_None, Returns);
   BasicBlock *Entry = Casts->getNextNode();
@@ -178,5 +182,6 @@ weft::extractKernels(ArrayRef<NeutralKernel> Kernels) {
       return E;
     copyKernel(Kernel, *Target, Map);
   }
+  rebuildLineTables(*Target, DICompileUnit::LineTablesOnly);
   return Target;
 }

@@ -117,6 +117,9 @@ Error CudaBackend::build(const GpuInput &Input,
   Expected<std::string> Ptx = compile(Input, CodeGenFileType::AssemblyFile);
   if (!Ptx)
     return Ptx.takeError();
+  // Comments may hold paths, and ptxas takes nothing but ASCII.
+  std::replace_if(
+      Ptx->begin(), Ptx->end(), [](char C) { return !isASCII(C); }, '?');
   Images.push_back({WeftPtx, Architecture, *Ptx});
   if (!WantsCubin)
     return Error::success();

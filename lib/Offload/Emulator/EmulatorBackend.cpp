@@ -14,6 +14,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfo.h"
 
 using namespace llvm;
 using namespace weft;
@@ -94,6 +95,7 @@ static Value *lowerOp(IRBuilderBase &B, KernelOp Op, CallInst &Call,
 }
 
 Function &weft::emulateKernel(Function &Kernel) {
+  stripDebugInfo(Kernel);
   SharedLayout Layout = layOutSharedMemory(Kernel);
   IRBuilder<> B(Kernel.getContext());
   Function *F = Function::Create(
