@@ -4,7 +4,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS
 
 # The compiler, as objects that the plugin and the unit tests share.
 add_library(WeftCore OBJECT ${core_sources})
-target_link_libraries(WeftCore PUBLIC WeftLLVMHeaders)
+target_link_libraries(WeftCore PUBLIC WeftLLVMHeaders WeftFp64)
 target_compile_definitions(WeftCore PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(WeftCore PRIVATE
   <isl/isl-noexceptions.h>
@@ -37,3 +37,4 @@ target_link_libraries(Weft PRIVATE WeftCore)
 
 add_subdirectory(Runtime)
 add_subdirectory(Doctor)
+add_subdirectory(Fp64)

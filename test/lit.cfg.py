@@ -85,6 +85,9 @@ cuda_roots = roots(["CUDA_PATH", "CUDA_HOME"], "/usr/local/cuda", own_cuda)
 if cuda := next(filter(is_recent_toolkit, cuda_roots), None):
     config.environment["CUDA_PATH"] = cuda
     provide("ptxas", f"{cuda}/bin/ptxas")
+    # A toolkit of only the back end's tools has nvcc but not its headers.
+    if glob.glob(f"{cuda}/include/crt/host_config.h") and shutil.which("g++"):
+        provide("nvcc", f"{cuda}/bin/nvcc")
 if header := first_match(
     f"{root}/{below}/cuda.h"
     for root in cuda_roots + ["/usr"]

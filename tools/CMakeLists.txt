@@ -1,2 +1,3 @@
 add_subdirectory(driver)
 add_subdirectory(weft)
+add_subdirectory(weft-fp64)

@@ -65,6 +65,11 @@ unsigned DeviceModule::add(Function &Kernel, BlockShape Block) {
   return Kernels.size() - 1;
 }
 
+std::vector<const Function *> DeviceModule::kernels() const {
+  auto Bodies = make_first_range(Kernels);
+  return {Bodies.begin(), Bodies.end()};
+}
+
 /// A name that PTX and ELF both take, and that a profiler's user recognises.
 static std::string symbolFor(const Function &Kernel, size_t Number) {
   constexpr size_t MaxLength = 100;

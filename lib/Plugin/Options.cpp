@@ -111,6 +111,26 @@ static Problem applyDirectory(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
+static Problem applyFp64(std::string_view Value, Options &Opts) {
+  using Severity = fp64::PassOptions::Severity;
+  if (!contains({"off", "warn", "error"}, Value))
+    return "valid levels are warn, error and off";
+  Opts.Devices.Fp64.Level = Value == "off"    ? Severity::Off
+                            : Value == "warn" ? Severity::Warn
+                                              : Severity::Error;
+  return std::nullopt;
+}
+
+static Problem applyFp64Allow(std::string_view Value, Options &Opts) {
+  Opts.Devices.Fp64.AllowList = Value;
+  return std::nullopt;
+}
+
+static Problem applyFp64NoMoves(std::string_view /*Value*/, Options &Opts) {
+  Opts.Devices.Fp64.CountMoves = false;
+  return std::nullopt;
+}
+
 static Problem applyReassociate(std::string_view /*Value*/, Options &Opts) {
   Opts.Reassociate = true;
   return std::nullopt;
@@ -196,7 +216,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static constexpr std::array<OptionInfo, 15> OptionTable = {{
+static constexpr std::array<OptionInfo, 18> OptionTable = {{
     {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
@@ -207,6 +227,11 @@ static constexpr std::array<OptionInfo, 15> OptionTable = {{
      applyDirectory<&DeviceOptions::RocmPath>},
     {"keep-device-code", "DIR", "write kernels' IR and GPU code into DIR",
      applyDirectory<&DeviceOptions::KeepDir>},
+    {"fp64", "LEVEL", "double precision in GPU code: warn, error or off",
+     applyFp64},
+    {"fp64-allow", "FILE", "an allow-list for that audit", applyFp64Allow},
+    {"fp64-no-moves", "", "leave loads, stores and moves out of it",
+     applyFp64NoMoves},
     {"reassociate", "", "allow floating-point sums to be reordered",
      applyReassociate},
     {"blas", "", "let matrix products call CBLAS, cuBLAS or hipBLAS",

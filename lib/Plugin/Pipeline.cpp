@@ -7,6 +7,7 @@
 #include "weft/Plugin/Pipeline.h"
 
 #include "Chains.h"
+#include "Fp64Pass.h"
 #include "FunctionFilter.h"
 #include "FunctionWork.h"
 #include "GraphDump.h"
@@ -481,8 +482,10 @@ bool Pipeline::run() {
   std::deque<DeviceModule> DeviceModules;
   for (FunctionWork &Work : Planned)
     Work.lower(DeviceModules);
-  for (DeviceModule &Device : DeviceModules)
+  for (DeviceModule &Device : DeviceModules) {
+    auditFp64(Device.kernels(), Device.options().Fp64);
     Device.finish();
+  }
   return Changed || !Planned.empty();
 }
 

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Fp64Pass.h"
 #include "weft/CodeGen/Specialize.h"
 #include "weft/Offload/Residency.h"
+#include "weft/Plugin/Options.h"
 #include "weft/Plugin/Pipeline.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -29,6 +31,15 @@ static WeftPass::Settings settings(WeftPass::Stage When,
   return Given;
 }
 
+static Fp64Pass fp64Pass(std::string_view Default) {
+  // WeftPass reports options that are wrong.
+  Options Opts;
+  applyOption(Default, Opts);
+  for (const std::string &Text : OptionTexts)
+    applyOption(Text, Opts);
+  return Fp64Pass(Opts.Devices.Fp64);
+}
+
 /// A single step comes with those that clear the way for it.
 static StepSet stepsFor(Step Wanted) {
   StepSet Steps = {Wanted, Step::Privatize, Step::Distribute};
@@ -43,6 +54,10 @@ static bool parsePass(StringRef Name, ModulePassManager &Passes,
       settings(WeftPass::Stage::Compile, OptimizationLevel::O2);
   if (Name == "weft-residency") {
     Passes.addPass(ResidencyPass());
+    return true;
+  }
+  if (Name == "weft-fp64") {
+    Passes.addPass(fp64Pass("fp64=warn"));
     return true;
   }
   if (Name == "weft-offload") {
@@ -91,6 +106,7 @@ static void registerCallbacks(PassBuilder &Builder) {
                                              ThinOrFullLTOPhase Phase) {
     if (stageOf(Phase) != WeftPass::Stage::BeforeLink)
       Passes.addPass(ResidencyPass());
+    Passes.addPass(fp64Pass("fp64=off"));
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {

@@ -52,6 +52,10 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
   // Without -g, remarks have only the IR's names for the user's variables.
   if (Request.WantsNames && !Tools.IsFlang)
     Command.emplace_back("-fno-discard-value-names");
+  // Any remark flag makes the compiler track lines without emitting them. The
+  // user's own must come later, to win.
+  if (Request.Opts.Devices.Fp64.Level != weft::fp64::PassOptions::Severity::Off)
+    Command.insert(Command.begin() + 1, "-Rpass=weft-fp64");
   Arguments Options = Request.PluginOptions;
   if (defaultsToSerial(Request, Tools))
     Options.emplace_back("target=serial");

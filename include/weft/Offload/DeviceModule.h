@@ -41,6 +41,9 @@ public:
   /// KernelOps.h describes it, and returns its number.
   unsigned add(llvm::Function &Kernel, BlockShape Block);
 
+  /// The kernels added so far.
+  std::vector<const llvm::Function *> kernels() const;
+
   /// Compiles the kernels for each target, and embeds the results. A target
   /// that fails gets a warning and no image, so its regions run on the host.
   /// With no kernels, an unused descriptor is erased.

@@ -7,6 +7,8 @@
 #ifndef WEFT_OFFLOAD_DEVICEOPTIONS_H
 #define WEFT_OFFLOAD_DEVICEOPTIONS_H
 
+#include "weft/Fp64/PassOptions.h"
+
 #include <string>
 #include <vector>
 
@@ -22,13 +24,14 @@ struct DeviceOptions {
   std::string CudaPath, RocmPath;
   /// keep-device-code=DIR, or empty.
   std::string KeepDir;
+  fp64::PassOptions Fp64;
 
   bool any() const { return Cuda || Rocm || Emulator; }
   bool operator==(const DeviceOptions &O) const {
     return Cuda == O.Cuda && Rocm == O.Rocm && Emulator == O.Emulator &&
            Architectures == O.Architectures && DeviceMath == O.DeviceMath &&
            CudaPath == O.CudaPath && RocmPath == O.RocmPath &&
-           KeepDir == O.KeepDir;
+           KeepDir == O.KeepDir && Fp64 == O.Fp64;
   }
 };
 
