@@ -86,8 +86,9 @@ if cuda := next(filter(is_recent_toolkit, cuda_roots), None):
     config.environment["CUDA_PATH"] = cuda
     provide("ptxas", f"{cuda}/bin/ptxas")
     # A toolkit of only the back end's tools has nvcc but not its headers.
-    if glob.glob(f"{cuda}/include/crt/host_config.h") and shutil.which("g++"):
-        provide("nvcc", f"{cuda}/bin/nvcc")
+    needs = [f"{cuda}/bin/nvcc", f"{cuda}/include/crt/host_config.h"]
+    if all(map(os.path.exists, needs)) and shutil.which("g++"):
+        provide("nvcc", f"{cuda}/bin/nvcc -allow-unsupported-compiler")
 if header := first_match(
     f"{root}/{below}/cuda.h"
     for root in cuda_roots + ["/usr"]

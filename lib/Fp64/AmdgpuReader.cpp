@@ -186,9 +186,10 @@ Error AmdgpuReader::readLine(StringRef Line) {
     if (!IsMnemonic || any_of(Line, isControl))
       return Text.error("unexpected '" + excerpt(Start) +
                         "' in AMDGPU assembly");
-    FallsThrough = Word != "s_endpgm" && Word != "s_branch" &&
-                   Word != "s_code_end" && Word != "s_setpc_b64" &&
-                   Word != "s_set_pc_i64";
+    bool IsPadding = Word == "s_nop" || Word == "s_code_end";
+    if (!IsPadding)
+      FallsThrough = !is_contained<StringRef>(
+          {"s_endpgm", "s_branch", "s_setpc_b64", "s_set_pc_i64"}, Word);
     noteOpenComment(Line);
     Id Operation = amdgpuOperation(Word.lower(), Counted);
     return Operation == NoId ? Error::success() : Source.count(Operation);

@@ -11,6 +11,7 @@
 #include "Text.h"
 #include "weft/Fp64/AllowList.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -74,7 +75,8 @@ static Error readSettings(const AuditOptions &Opts, AllowList &Allowed,
   for (const std::string &Path : Opts.AllowLists)
     if (Error E = Allowed.read(Path))
       return E;
-  for (const std::string &Input : Opts.Inputs)
+  for (const std::string &Input : concat<const std::string>(
+           Opts.Inputs, Opts.AllowLists, ArrayRef(Opts.Baseline)))
     if (sys::fs::equivalent(Input, Opts.Output))
       return errorAt(Input, 0, "it is both an input and the output");
   if (!Opts.NewBaseline.empty())

@@ -58,22 +58,22 @@ void Findings::mapFiles(const PathMap &Paths, const AllowList &Allowed) {
 }
 
 /// Callers always have a line.
-const Frame &Findings::innermost(const Frame &At) const {
-  return At.Line != 0 ? At : Counted.callers()[At.Caller];
+const Frame *Findings::innermost(const Frame *At) const {
+  return At->Line != 0 ? At : &Counted.callers()[At->Caller];
 }
 
 const Frame &Findings::reported(const Frame &At) const {
-  for (const Frame *F = &innermost(At); F->Line != 0;
+  for (const Frame *F = innermost(&At); F->Line != 0;
        F = &Counted.callers()[F->Caller])
     if (!Files[F->File].IsLibrary)
       return *F;
-  return innermost(At);
+  return *innermost(&At);
 }
 
 bool Findings::isAllowed(const Frame &At, const AllowList &Allowed) const {
   const Frame *Own = &reported(At);
   bool IsCall = false;
-  for (const Frame *F = &innermost(At); F->Line != 0;
+  for (const Frame *F = innermost(&At); F->Line != 0;
        F = &Counted.callers()[F->Caller]) {
     // Allowing all of a file must not hide what is inlined into it.
     const File &In = Files[F->File];
@@ -148,8 +148,8 @@ Finding Findings::operator[](size_t Number) const {
     if (At.Line == 0)
       continue;
     F.At = lineOf(At);
-    if (&At != &innermost(R.At))
-      F.Through.insert(lineOf(innermost(R.At)));
+    if (&At != innermost(&R.At))
+      F.Through.insert(lineOf(*innermost(&R.At)));
     std::vector<SourceLine> Chain;
     for (Id C = At.Caller; C != NoId; C = Counted.callers()[C].Caller)
       if (SourceLine Call = lineOf(Counted.callers()[C]);

@@ -27,6 +27,12 @@ static bool mayHoldGpuCode(StringRef Path) {
                                  sys::path::extension(Path).lower());
 }
 
+/// -save-temps leaves a.bc beside a.s. It is not yet optimised, and holds all
+/// of the device's libraries.
+static bool isIntermediate(StringRef Path) {
+  return Path.consume_back(".bc") && sys::fs::exists(Path + ".s");
+}
+
 static bool isArchive(StringRef Bytes) {
   return Bytes.starts_with(object::ArchiveMagic) ||
          Bytes.starts_with(object::ThinArchiveMagic);
@@ -146,7 +152,8 @@ Error InputReader::readFolder(const std::string &Path) {
   for (sys::fs::recursive_directory_iterator It(Path, Code, false), End;
        It != End && !Code; It.increment(Code)) {
     Last = It->path();
-    if (mayHoldGpuCode(Last) && sys::fs::is_regular_file(Last))
+    if (mayHoldGpuCode(Last) && !isIntermediate(Last) &&
+        sys::fs::is_regular_file(Last))
       Files.insert(Last);
   }
   if (Code)

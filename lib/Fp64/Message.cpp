@@ -7,6 +7,8 @@
 #include "weft/Fp64/Message.h"
 #include "Text.h"
 
+#include <climits>
+
 using namespace llvm;
 using namespace weft;
 using namespace weft::fp64;
@@ -33,8 +35,13 @@ std::vector<std::string> fp64::explanation(const Finding &F) {
   Lines.reserve(F.Causes.size() + F.Through.size() + F.InlinedAt.size());
   for (const Cause &Why : F.Causes)
     Lines.push_back(printable(Why.Problem + "; " + Why.Fix));
-  for (const SourceLine &Library : F.Through)
-    Lines.push_back("through " + Library.str());
+  for (auto It = F.Through.begin(); It != F.Through.end();) {
+    auto End = F.Through.upper_bound({It->File, UINT_MAX});
+    size_t Others = std::distance(It, End) - 1;
+    Lines.push_back("through " + It->str() +
+                    (Others ? " and " + countOf(Others, "other line") : ""));
+    It = End;
+  }
   for (const std::vector<SourceLine> &Chain : F.InlinedAt) {
     std::string Line;
     for (const SourceLine &Call : Chain)

@@ -49,7 +49,8 @@ static bool startsWithAny(StringRef Text, ArrayRef<StringRef> Prefixes) {
 }
 
 static bool looksLikeAmdgpu(StringRef Code) {
-  if (!Code.starts_with(".") && !Code.split('\n').first.contains(':'))
+  if (!startsWithAny(Code, {".", "s_", "v_"}) &&
+      !Code.split('\n').first.contains(':'))
     return false;
   for (StringRef Line : split(Code, '\n'))
     if (startsWithAny(Line.ltrim(),

@@ -9,9 +9,7 @@
 
 #include "weft/Fp64/Findings.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace weft::fp64 {
 

@@ -13,7 +13,8 @@
 using namespace llvm;
 using namespace weft::fp64;
 
-enum ExitStatus : uint8_t { Clean = 0, HasFindings = 1, BadInput = 2 };
+// Exit statuses.
+static constexpr int Clean = 0, HasFindings = 1, BadInput = 2;
 
 static constexpr StringLiteral Help = R"(Usage: weft fp64 [options] FILE...
 

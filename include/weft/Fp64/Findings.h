@@ -91,7 +91,7 @@ private:
   SourceLine lineOf(const Frame &F) const {
     return {Files[F.File].Path, F.Line};
   }
-  const Frame &innermost(const Frame &At) const;
+  const Frame *innermost(const Frame *At) const;
   const Frame &reported(const Frame &At) const;
   bool isAllowed(const Frame &At, const AllowList &Allowed) const;
 

@@ -18,6 +18,7 @@ again: v_cvt_f32_f64_e32 v0, v[0:1]
 undeclared:
   v_rcp_f64 v[0:1], v[0:1]
   s_endpgm
+  s_nop 0
 
   .amdgpu_metadata
 v_fma_f64: 1
