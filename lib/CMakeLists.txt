@@ -36,5 +36,6 @@ add_library(Weft MODULE)
 target_link_libraries(Weft PRIVATE WeftCore)
 
 add_subdirectory(Runtime)
+add_subdirectory(Transport)
 add_subdirectory(Doctor)
 add_subdirectory(Fp64)

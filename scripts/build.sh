@@ -12,6 +12,10 @@ require cmake:cmake ninja-build:ninja clang-22:@/bin/clang lld-22:@/bin/ld.lld \
   llvm-22-dev:@/include/llvm libpolly-22-dev:@/include/polly \
   llvm-22-tools:@/bin/FileCheck libomp-22-dev:@/lib/clang/22/include/omp.h \
   libclang-rt-22-dev:@/lib/clang/22/lib libgtest-dev:/usr/include/gtest
+# MPI is optional. Elsewhere, the build uses what it finds.
+if is_debian_12 && [[ -z ${WEFT_NO_MPI:-} ]]; then
+  require pkgconf:pkg-config libopenmpi-dev:mpicc.openmpi openmpi-bin:mpirun.openmpi
+fi
 
 if [[ ! -e $build/build.ninja ]]; then
   # CC and CXX may name another compiler, or even Weft's own drivers.

@@ -18,6 +18,7 @@ fi
 if is_debian_12; then
   packages+=(libamdhip64-dev:/usr/include/hip rocm-device-libs:/usr/lib/cmake/AMDDeviceLibs
     libopenblas-dev:/usr/share/doc/libopenblas-dev)
+  [[ -n ${WEFT_NO_MPI:-} ]] || packages+=(libmpich-dev:mpicc.mpich mpich:mpirun.mpich)
 fi
 require "${packages[@]}"
 "$root/scripts/build.sh"

@@ -54,6 +54,15 @@ if platform.machine() == "x86_64" and shutil.which("qemu-x86_64"):
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("qemu-aarch64")
 
+config.mpi_names = [
+    name
+    for name in ["openmpi", "mpich"]
+    if shutil.which(f"mpirun.{name}")
+    and os.path.exists(f"{lib_dir}/libweft_{name}.so")
+]
+config.available_features.update(config.mpi_names)
+config.substitutions.append(("%launch", f"{config.test_source_root}/launch.sh"))
+
 
 def first_match(patterns):
     return next((p for each in patterns for p in sorted(glob.glob(each))), None)

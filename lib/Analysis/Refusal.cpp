@@ -128,6 +128,18 @@ static Wording wordingOf(Reason Why) {
     return {"UnboundedFootprint",
             "the bytes that a device would need cannot be bounded, as %",
             "keep all rows in one array, and their indices in another"};
+  case Reason::NotOnRanks:
+    return {"NotOnRanks", "%", ""};
+  case Reason::ReorderedSum:
+    return {"ReorderedSum",
+            "the order of the floating-point sum in % would depend on the "
+            "number of ranks",
+            "without --weft-reassociate and -ffast-math, it keeps its order "
+            "on any number"};
+  case Reason::CallsMpi:
+    return {"CallsMpi",
+            "the program calls % itself, and is left to its own distribution",
+            "use --weft-target=cpu"};
   case Reason::Bisected:
     return {"Bisected", "the debug counter weft-region excludes it", ""};
   case Reason::InternalError:

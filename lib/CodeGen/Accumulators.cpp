@@ -76,22 +76,21 @@ void PartialResult::withSlots(function_ref<void()> Body) {
   Body();
 }
 
-/// Whether \p A, holding \p Old, takes \p New.
-Value *PartialResult::prevails(const Accumulator &A, Value *Old, Value *New) {
+Value *weft::prevails(IRBuilderBase &B, const Accumulator &A, Value *Old,
+                      Value *New) {
   if (A.K == Accumulator::Last)
-    return E.B.getTrue();
+    return B.getTrue();
   if (A.K == Accumulator::Best) {
     auto Predicate = CmpInst::Predicate(A.Operation);
-    Value *IsBetter = E.B.CreateCmp(Predicate, New, Old);
+    Value *IsBetter = B.CreateCmp(Predicate, New, Old);
     if (!CmpInst::isOrdered(Predicate))
       return IsBetter;
     // Only a loop that lets a number replace a NaN has parts with both.
-    Value *WasNaN = E.B.CreateFCmpUNO(Old, Old);
-    return E.B.CreateOr(E.B.CreateAnd(WasNaN, E.B.CreateFCmpORD(New, New)),
-                        IsBetter);
+    Value *WasNaN = B.CreateFCmpUNO(Old, Old);
+    return B.CreateOr(B.CreateAnd(WasNaN, B.CreateFCmpORD(New, New)), IsBetter);
   }
-  return A.IsSwapped ? E.B.CreateNot(returnsSecond(E.B, A.Operation, New, Old))
-                     : returnsSecond(E.B, A.Operation, Old, New);
+  return A.IsSwapped ? B.CreateNot(returnsSecond(B, A.Operation, New, Old))
+                     : returnsSecond(B, A.Operation, Old, New);
 }
 
 void PartialResult::notePosition(unsigned Number, const Site &Now,
@@ -104,7 +103,7 @@ void PartialResult::notePosition(unsigned Number, const Site &Now,
   Value *Takes;
   if (A.K == Accumulator::BestNumber) {
     Value *Old = Evaluate(A.Takes->Operands[A.IsSwapped]);
-    Takes = prevails(A, Old, Evaluate(A.Takes->Operands[!A.IsSwapped]));
+    Takes = prevails(E.B, A, Old, Evaluate(A.Takes->Operands[!A.IsSwapped]));
   } else {
     Takes = Evaluate(A.Takes);
   }
@@ -147,12 +146,12 @@ void PartialResult::join(ArrayRef<Value *> Other) {
           Own[N], ConstantInt::get(Own[N]->getType(), A.Operation));
       TakesOther[N] = B.CreateAnd(TakesOther[N], B.CreateNot(WasFinal));
     } else if (A.K != Accumulator::Follower) {
-      TakesOther[N] = prevails(A, Own[N], Other[N]);
+      TakesOther[N] = prevails(E.B, A, Own[N], Other[N]);
     }
     if (!A.Takes)
       continue;
     unsigned P = Positions.at(N);
-    Value *Resists = B.CreateNot(prevails(A, Other[N], Own[N]));
+    Value *Resists = B.CreateNot(prevails(E.B, A, Other[N], Own[N]));
     TakesOther[N] = B.CreateSelect(B.CreateICmpSGT(Other[P], Own[P]),
                                    TakesOther[N], Resists);
     Joined[P] = B.CreateSelect(TakesOther[N], Other[P], Own[P]);

@@ -16,6 +16,10 @@ namespace weft {
 llvm::Value *returnsSecond(llvm::IRBuilderBase &B, llvm::Intrinsic::ID Id,
                            llvm::Value *First, llvm::Value *Second);
 
+/// Whether \p A, which chooses among values and holds \p Old, takes \p New.
+llvm::Value *prevails(llvm::IRBuilderBase &B, const Accumulator &A,
+                      llvm::Value *Old, llvm::Value *New);
+
 /// What some of the iterations of a reduce scope have made of its accumulators.
 /// Parts may be joined in any order: those that choose among values note the
 /// position of their last change.
@@ -41,8 +45,7 @@ public:
 
 private:
   void withSlots(llvm::function_ref<void()> Body);
-  llvm::Value *prevails(const Accumulator &A, llvm::Value *Old,
-                        llvm::Value *New);
+
   void notePosition(unsigned Number, const Site &Now, llvm::Value *Position);
 
   Emitter &E;

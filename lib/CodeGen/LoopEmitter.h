@@ -22,6 +22,13 @@ struct LoopPlan {
   explicit LoopPlan(std::vector<TemporaryLayout> Temporaries)
       : Temporaries(std::move(Temporaries)) {}
 
+  bool usesWidestVectors() const {
+    return !Contractions.empty() || !Convolutions.empty();
+  }
+  /// Lets the back end use the registers that the plan counts on.
+  void setVectorWidth(llvm::Function &Kernel,
+                      const MachineModel &Machine) const;
+
   isl::ast_node Ast;
   std::vector<TemporaryLayout> Temporaries;
   std::map<const Scope *, ContractionBounds> Contractions;

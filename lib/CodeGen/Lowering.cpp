@@ -64,9 +64,9 @@ Expected<Lowering> Lowering::prepare(Region &R) {
   return Lowering(std::move(Parts));
 }
 
-/// Lets the back end use the registers that the plan counts on.
-static void setVectorWidth(Function &Kernel, const MachineModel &Machine,
-                           bool UsesWidest) {
+void LoopPlan::setVectorWidth(Function &Kernel,
+                              const MachineModel &Machine) const {
+  bool UsesWidest = usesWidestVectors();
   unsigned Bytes = UsesWidest ? Machine.WidestVectorBytes : Machine.VectorBytes;
   Kernel.addFnAttr("min-legal-vector-width", std::to_string(8 * Bytes));
   if (!UsesWidest || !Machine.WidestNeedsAvx2)
@@ -143,15 +143,13 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   if (!Opts.IgnoreThresholds)
     IsWorthIt = E.B.CreateAnd(Parts->Checks.emitSizeTest(E), IsWorthIt);
   Way.require(IsWorthIt, "weft.attempt");
-  bool UsesWidest =
-      !Parts->Loops.Contractions.empty() || !Parts->Loops.Convolutions.empty();
-  if (UsesWidest && Machine.WidestNeedsAvx2)
+  if (Parts->Loops.usesWidestVectors() && Machine.WidestNeedsAvx2)
     Way.require(
         E.B.CreateIsNotNull(E.call("weft_rt_has_avx2", E.B.getInt64Ty())),
         "weft.has.avx2");
   CallInst *Ran =
       emitOutlinedCall(E, R.SymbolName + ".weft", E.B.getInt1Ty(), [&] {
-        setVectorWidth(E.function(), Machine, UsesWidest);
+        Parts->Loops.setVectorWidth(E.function(), Machine);
         emitKernel(E, Parts->Checks, Parts->Loops, Opts);
       });
   if (writesOnlyResults(R))

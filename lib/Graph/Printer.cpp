@@ -7,6 +7,7 @@
 #include "weft/Graph/Printer.h"
 
 #include "weft/Graph/Convolution.h"
+#include "weft/Graph/Distribution.h"
 #include "weft/Graph/Region.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,6 +23,8 @@ using namespace weft;
 static constexpr int JsonVersion = 1;
 
 static std::string describe(const Value &V) {
+  if (const auto *Own = dyn_cast<Argument>(&V); Own && !Own->getParent())
+    return "the rank's own";
   std::string Text;
   raw_string_ostream OS(Text);
   V.printAsOperand(OS, /*PrintType=*/false);
@@ -181,6 +184,45 @@ static unsigned lineOf(const DebugLoc &Location) {
   return Location ? Location.getLine() : 0;
 }
 
+static StringRef nameOf(Role Own) {
+  constexpr std::array<StringLiteral, 3> Names = {"partition", "replicate",
+                                                  "broadcast"};
+  return Names[size_t(Own)];
+}
+
+static StringRef kindName(const Distribution &Ranks) {
+  constexpr std::array<StringLiteral, 3> Names = {"map", "reduce", "in turn"};
+  return Names[Ranks.K];
+}
+
+static std::string nameOfInput(const Region &R, const Value *Input) {
+  return R.nameOf(
+      {Symbol::Parameter, unsigned(find(R.Inputs, Input) - R.Inputs.begin())});
+}
+
+static std::string describe(const GridArray &Array) {
+  SmallVector<std::string> Roles;
+  for (auto [Own, Halo] : zip_equal(Array.Roles, Array.Halos))
+    Roles.push_back(nameOf(Own).str() +
+                    (Halo > 0 ? " halo " + std::to_string(Halo) : ""));
+  return Array.Data->Name + " [" + join(Roles, ", ") + "]";
+}
+
+static void printGrid(const Region &R, raw_ostream &OS) {
+  for (const GridAxis &Axis : R.Ranks->Axes)
+    OS << "  axis from " << nameOfInput(R, Axis.Begin) << " below "
+       << nameOfInput(R, Axis.End) << (Axis.IsCyclic ? " cyclic" : " block")
+       << "\n";
+  for (const GridArray &Array : R.Ranks->Arrays)
+    OS << "  mapped " << describe(Array) << "\n";
+}
+
+static void printCollectives(const Region &R, bool AreFirst, raw_ostream &OS) {
+  for (Collective Move : R.Ranks->Collectives)
+    if (Move.comesFirst() == AreFirst)
+      OS << "  " << Move.name() << " " << Move.Data->Name << "\n";
+}
+
 static void printScope(const Region &R, const Scope &S, unsigned Indent,
                        raw_ostream &OS) {
   OS.indent(Indent) << describe(R, S) << "\n";
@@ -228,7 +270,13 @@ void weft::printText(const Region &R, raw_ostream &OS) {
        << describe(Node) << "\n";
   for (const std::string &Step : R.Steps)
     OS << "  step " << Step << "\n";
-  printScope(R, *R.Root, 2, OS);
+  if (!R.Ranks)
+    return printScope(R, *R.Root, 2, OS);
+  printGrid(R, OS);
+  printCollectives(R, /*AreFirst=*/true, OS);
+  OS << "  ranks " << kindName(*R.Ranks) << "\n";
+  printScope(R, *R.Root, 4, OS);
+  printCollectives(R, /*AreFirst=*/false, OS);
 }
 
 static json::Array toJson(const Region &R, ArrayRef<Polynomial> List) {
@@ -282,6 +330,26 @@ static json::Object toJson(const Region &R, const Tasklet &T) {
                       {"memlets", std::move(Memlets)}};
 }
 
+static json::Object toJson(const Region &R, const Distribution &Ranks) {
+  json::Array Axes, Arrays, Collectives;
+  for (const GridAxis &Axis : Ranks.Axes)
+    Axes.push_back(json::Object{{"begin", nameOfInput(R, Axis.Begin)},
+                                {"end", nameOfInput(R, Axis.End)},
+                                {"cyclic", Axis.IsCyclic}});
+  for (const GridArray &Array : Ranks.Arrays)
+    Arrays.push_back(
+        json::Object{{"container", toJson(Array.Data->Name)},
+                     {"roles", json::Array(map_range(Array.Roles, nameOf))},
+                     {"halos", json::Array(Array.Halos)}});
+  for (Collective Move : Ranks.Collectives)
+    Collectives.push_back(json::Object{{"kind", Move.name()},
+                                       {"container", toJson(Move.Data->Name)}});
+  return json::Object{{"kind", kindName(Ranks)},
+                      {"axes", std::move(Axes)},
+                      {"arrays", std::move(Arrays)},
+                      {"collectives", std::move(Collectives)}};
+}
+
 void weft::printJson(const Region &R, raw_ostream &OS) {
   json::Array Containers, Tasklets, Nodes, Steps;
   for (const Container &C : usedContainers(R))
@@ -304,6 +372,8 @@ void weft::printJson(const Region &R, raw_ostream &OS) {
       {"line", lineOf(R.Location)},      {"containers", std::move(Containers)},
       {"tasklets", std::move(Tasklets)}, {"steps", std::move(Steps)},
       {"nodes", std::move(Nodes)},       {"scope", toJson(R, *R.Root)}};
+  if (R.Ranks)
+    (*Graph.getAsObject())["ranks"] = toJson(R, *R.Ranks);
   OS << formatv("{0:2}\n", Graph);
 }
 
@@ -325,6 +395,19 @@ static void printCluster(const Region &R, const Scope &S, unsigned &Count,
   OS << "  }\n";
 }
 
+/// Those of \p Data, whose node is \p Node.
+static void printCollectives(const Distribution &Ranks, const Container &Data,
+                             StringRef Node, raw_ostream &OS) {
+  for (auto [Index, Move] : enumerate(Ranks.Collectives)) {
+    if (Move.Data != &Data)
+      continue;
+    std::string Own = "M" + std::to_string(Index);
+    OS << "  " << Own << " [shape=trapezium, label=" << Move.name() << "];\n  "
+       << (Move.comesFirst() ? Own + " -> " + Node : Node + " -> " + Own)
+       << " [style=bold];\n";
+  }
+}
+
 void weft::printDot(const Region &R, raw_ostream &OS) {
   OS << "digraph " << quoted(R.FunctionName) << " {\n";
   unsigned Clusters = 0;
@@ -339,6 +422,8 @@ void weft::printDot(const Region &R, raw_ostream &OS) {
     std::string Node = "C" + std::to_string(Index);
     OS << "  " << Node << " [label=" << quoted(C.Name)
        << (C.isTemporary() ? ", style=dashed];\n" : "];\n");
+    if (R.Ranks)
+      printCollectives(*R.Ranks, C, Node, OS);
     for (const Memlet *M : R.memletsOf(C))
       OS << "  " << (M->IsWrite ? M->Owner->name() : Node) << " -> "
          << (M->IsWrite ? Node : M->Owner->name())

@@ -169,15 +169,20 @@ Translation Offloading::Prepared::translate(ArrayTable &Table,
   return Origins;
 }
 
-static Constant *createSite(Emitter &E, const DeviceModule &Device,
-                            const HostFallback &Host) {
-  std::string Name = E.R.FunctionName;
-  if (const DebugLoc &Where = E.R.Location)
+std::string weft::siteNameOf(const Region &R) {
+  std::string Name = R.FunctionName;
+  if (const DebugLoc &Where = R.Location)
     Name += (" (" + sys::path::filename(Where->getFilename()) + ":" +
              Twine(Where.getLine()) + ")")
                 .str();
+  return Name;
+}
+
+static Constant *createSite(Emitter &E, const DeviceModule &Device,
+                            const HostFallback &Host) {
   Constant *Fields = ConstantStruct::getAnon(
-      {&Device.descriptor(), E.B.CreateGlobalString(Name, "weft.site.name"),
+      {&Device.descriptor(),
+       E.B.CreateGlobalString(siteNameOf(E.R), "weft.site.name"),
        E.B.getInt64((Host.UsesThreads ? WeftHostUsesThreads : 0) |
                     (ignoresFlushing(E.R) ? WeftIgnoresFlushing : 0)),
        ConstantPointerNull::get(E.B.getPtrTy())});
@@ -261,6 +266,15 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
   B.CreateRet(B.getTrue());
 }
 
+Value *Offloading::emitAttempt(Emitter &E, DeviceModule &Device,
+                               const HostFallback &Host) {
+  CallInst *Ran =
+      emitOutlinedCall(E, E.R.SymbolName + ".weft.offload", E.B.getInt1Ty(),
+                       [&] { Parts->emitRun(E, Device, Host); });
+  Ran->getCalledFunction()->addFnAttr(OffloadAttribute);
+  return Ran;
+}
+
 void Offloading::emit(DeviceModule &Device, const HostFallback &Host) {
   Region &R = Parts->R;
   Emitter E(R);
@@ -273,11 +287,7 @@ void Offloading::emit(DeviceModule &Device, const HostFallback &Host) {
       B.CreateOr(IsBig, emitRuntimeFlag(B, "weft_rt_device_is_forced"));
   IsWanted = B.CreateOr(IsWanted, emitRuntimeFlag(B, "weft_rt_holders"));
   Way.require(B.CreateAnd(IsWanted, Guard::emitFoldingTest(E)), "weft.offload");
-  CallInst *Ran =
-      emitOutlinedCall(E, R.SymbolName + ".weft.offload", B.getInt1Ty(),
-                       [&] { Parts->emitRun(E, Device, Host); });
-  Ran->getCalledFunction()->addFnAttr(OffloadAttribute);
-  Way.require(Ran, "weft.offloaded");
+  Way.require(emitAttempt(E, Device, Host), "weft.offloaded");
   E.call(WriteBackFunction, B.getVoidTy());
   Way.finish();
 }

@@ -9,6 +9,8 @@
 #include "LoopMarks.h"
 #include "Remarks.h"
 #include "ZeroFills.h"
+#include "weft/Analysis/Sweeps.h"
+#include "weft/Graph/Distribution.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -27,6 +29,74 @@ const OffloadedNest *FunctionWork::offloadedAround(const Loop &L) const {
     return N.Graph->Nest.contains(&L);
   });
   return It == Offloaded.end() ? nullptr : &*It;
+}
+
+const DistributedNest *FunctionWork::distributedAround(const Loop &L) const {
+  auto It = find_if(Distributed, [&](const DistributedNest &N) {
+    return N.Graph->Nest.contains(&L);
+  });
+  return It == Distributed.end() ? nullptr : &*It;
+}
+
+Region *FunctionWork::graphOnRootAt(const Loop &L) const {
+  if (const TakenNest *Own = takenAt(L))
+    return Own->Graph.get();
+  const OffloadedNest *Around = offloadedAround(L);
+  return Around && &Around->Graph->Nest == &L ? Around->Graph.get() : nullptr;
+}
+
+Region *FunctionWork::graphOnRootAround(const Loop &L) const {
+  Region *Found = nullptr;
+  for (const Loop *Outer = L.getParentLoop(); Outer;
+       Outer = Outer->getParentLoop())
+    if (Region *Own = graphOnRootAt(*Outer))
+      Found = Own;
+  return Found;
+}
+
+bool FunctionWork::isCoveredByRanks(const Loop &L) const {
+  return distributedAround(L) ||
+         any_of(OnRanks,
+                [&](const RefusedNest &Nest) {
+                  return Nest.Where == &L &&
+                         Nest.Why.Why == Reason::TooLittleWork;
+                }) ||
+         (!L.isInnermost() && all_of(L, [&](const Loop *Inner) {
+           return isCoveredByRanks(*Inner);
+         }));
+}
+
+void FunctionWork::dropUnreachableRanks() {
+  // Ranks that only take turns gain nothing.
+  auto Gains = [&](const Loop &L) {
+    auto DepthOf = [](const Loop *Own) {
+      unsigned Depth = 0;
+      for (const Loop *Inner : Own->getLoopsInPreorder())
+        Depth = std::max(Depth, Inner->getLoopDepth());
+      return Depth;
+    };
+    return isCoveredByRanks(L) &&
+           any_of(Distributed, [&](const DistributedNest &Own) {
+             return L.contains(&Own.Graph->Nest) &&
+                    DepthOf(&Own.Graph->Nest) == DepthOf(&L) &&
+                    Own.Graph->Ranks->K != Distribution::InTurn;
+           });
+  };
+  SmallPtrSet<const Region *, 4> Dropped;
+  for (const DistributedNest &Own : Distributed)
+    if (const Region *Outer = graphOnRootAround(Own.Graph->Nest);
+        Outer && !Gains(Outer->Nest)) {
+      Dropped.insert(Own.Graph.get());
+      OnRanks.push_back(
+          {&Own.Graph->Nest,
+           Refusal(Reason::NotOnRanks, Outer->Location,
+                   "it is part of a nest that is better left whole"),
+           false});
+    }
+  std::vector<DistributedNest> All = std::exchange(Distributed, {});
+  for (DistributedNest &Own : All)
+    if (!Dropped.contains(Own.Graph.get()))
+      Distributed.push_back(std::move(Own));
 }
 
 HostFallback FunctionWork::fallbackFor(const Loop &L,
@@ -50,7 +120,8 @@ void FunctionWork::remarkOn(const Loop &L) const {
   auto IsOwn = [&](const RefusedNest &Nest) { return Nest.Where == &L; };
   auto Host = find_if(OnHost, IsOwn), Device = find_if(OnDevice, IsOwn);
   const OffloadedNest *Around = offloadedAround(L);
-  if (Host != OnHost.end() && !Around)
+  const DistributedNest *Shared = distributedAround(L);
+  if (Host != OnHost.end() && !Around && !Shared)
     remarkRefusals(Original, *Host);
   const TakenNest *Whole =
       L.isOutermost() ? nullptr : takenAt(*L.getParentLoop());
@@ -64,6 +135,13 @@ void FunctionWork::remarkOn(const Loop &L) const {
   if (Device != OnDevice.end() && !Device->IsRepeat &&
       (Host == OnHost.end() || Host->Why.Why != Device->Why.Why))
     remarkNotOffloaded(Original, L.getStartLoc(), Device->Why);
+  if (Shared && &Shared->Graph->Nest == &L)
+    remarkDistributed(Original, *Shared->Graph, Shared->Code.hasDevice());
+  if (auto Ranks = find_if(OnRanks, IsOwn);
+      Ranks != OnRanks.end() && !Ranks->IsRepeat && !isSequence(L) &&
+      (L.isInnermost() || !isCoveredByRanks(L)) &&
+      (Host == OnHost.end() || Host->Why.Why != Ranks->Why.Why))
+    remarkNotDistributed(Original, L.getStartLoc(), Ranks->Why);
 }
 
 static DeviceModule &moduleFor(const DeviceOptions &Devices, Module &Host,
@@ -86,25 +164,52 @@ void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
       Path.insert(Path.begin(), Ranks.at(L->getHeader()));
     return Path;
   };
-  std::map<SmallVector<size_t>, std::pair<OffloadedNest *, TakenNest *>> Order;
+  struct Versions {
+    DistributedNest *OnRanks = nullptr;
+    OffloadedNest *OnDevice = nullptr;
+    TakenNest *OnHost = nullptr;
+  };
+  std::map<SmallVector<size_t>, Versions> Order;
+  for (DistributedNest &Nest : Distributed)
+    Order[PathTo(&Nest.Graph->Nest)].OnRanks = &Nest;
   for (OffloadedNest &Nest : Offloaded)
-    Order[PathTo(&Nest.Graph->Nest)].first = &Nest;
+    Order[PathTo(&Nest.Graph->Nest)].OnDevice = &Nest;
   for (TakenNest &Nest : Taken)
-    Order[PathTo(&Nest.Graph->Nest)].second = &Nest;
-
+    Order[PathTo(&Nest.Graph->Nest)].OnHost = &Nest;
   DeadFills Fills;
   for (const OffloadedNest &Nest : Offloaded)
     Fills.collect(*Nest.Graph);
   for (const TakenNest &Nest : Taken)
     Fills.collect(*Nest.Graph);
-  for (auto [OnDevice, OnHost] : make_second_range(Order)) {
-    markDone((OnDevice ? OnDevice->Graph : OnHost->Graph)->Nest);
+  Module &M = *Original.getParent();
+  for (auto [OnRanks, OnDevice, OnHost] : make_second_range(Order)) {
+    Loop &L = (OnRanks    ? OnRanks->Graph
+               : OnDevice ? OnDevice->Graph
+                          : OnHost->Graph)
+                  ->Nest;
+    markDone(L);
+    SmallVector<const Region *> Inside;
+    for (const DistributedNest &Nest : Distributed)
+      if (!OnRanks && L.contains(&Nest.Graph->Nest))
+        Inside.push_back(Nest.Graph.get());
+    std::optional<TakeOver> Way;
+    if (!Inside.empty())
+      Way.emplace(*graphOnRootAt(L));
+    if (OnRanks)
+      OnRanks->Code.emit(OnRanks->Code.hasDevice()
+                             ? &moduleFor(OnRanks->Devices, M, DeviceModules)
+                             : nullptr,
+                         OnHost ? Distributing::Fallback::HostCode
+                         : graphOnRootAround(L)
+                             ? Distributing::Fallback::None
+                             : Distributing::Fallback::OriginalLoops);
     if (OnDevice)
-      OnDevice->Code.emit(
-          moduleFor(OnDevice->Devices, *Original.getParent(), DeviceModules),
-          OnDevice->Host);
+      OnDevice->Code.emit(moduleFor(OnDevice->Devices, M, DeviceModules),
+                          OnDevice->Host);
     if (OnHost)
       OnHost->Code.emit(OnHost->Machine, OnHost->How);
+    if (Way)
+      Way->emit(Inside);
   }
   Fills.moveToFallbacks();
   Scratch->adopt();

@@ -10,6 +10,7 @@
 #include "ScratchFunction.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/CodeGen/Lowering.h"
+#include "weft/Offload/Distributing.h"
 #include "weft/Offload/Offloading.h"
 
 namespace weft {
@@ -30,6 +31,13 @@ struct OffloadedNest {
   HostFallback Host;
 };
 
+/// A nest that is ready to run on ranks. Its graph is one rank's share.
+struct DistributedNest {
+  std::unique_ptr<Region> Graph;
+  Distributing Code;
+  DeviceOptions Devices;
+};
+
 struct RefusedNest {
   const llvm::Loop *Where;
   Refusal Why;
@@ -47,10 +55,20 @@ struct FunctionWork {
   std::unique_ptr<ScratchFunction> Scratch;
   std::vector<TakenNest> Taken = {};
   std::vector<OffloadedNest> Offloaded = {};
-  Refusals OnHost = {}, OnDevice = {};
+  std::vector<DistributedNest> Distributed = {};
+  Refusals OnHost = {}, OnDevice = {}, OnRanks = {};
 
   const TakenNest *takenAt(const llvm::Loop &L) const;
   const OffloadedNest *offloadedAround(const llvm::Loop &L) const;
+  const DistributedNest *distributedAround(const llvm::Loop &L) const;
+  /// The graph of the code that the host, or else a device, has for just \p L.
+  Region *graphOnRootAt(const llvm::Loop &L) const;
+  /// The outermost such graph of a loop around \p L.
+  Region *graphOnRootAround(const llvm::Loop &L) const;
+  /// Whether all loops in \p L that matter are distributed.
+  bool isCoveredByRanks(const llvm::Loop &L) const;
+  /// Keeps on rank 0 what is inside a nest that is better left whole there.
+  void dropUnreachableRanks();
   /// What the host would run in the place of \p L.
   HostFallback fallbackFor(const llvm::Loop &L,
                            const MachineModel &Machine) const;

@@ -74,20 +74,18 @@ static bool contains(const std::vector<std::string_view> &Items,
 
 static Problem applyTarget(std::string_view Value, Options &Opts) {
   const std::string Valid =
-      "; valid targets are cpu, serial, cuda, rocm, emulator";
+      "; valid targets are cpu, serial, cuda, rocm, emulator, mpi";
   std::vector<std::string_view> Targets = splitList(Value);
   for (std::string_view Target : Targets) {
-    if (Target == "mpi")
-      return "target " + quote(Target) + " is not supported by this version" +
-             Valid;
-    if (!contains({"cpu", "serial", "cuda", "rocm", "emulator"}, Target))
+    if (!contains({"cpu", "serial", "cuda", "rocm", "emulator", "mpi"}, Target))
       return "unknown target " + quote(Target) + Valid;
   }
   Opts.Devices.Cuda = contains(Targets, "cuda");
   Opts.Devices.Rocm = contains(Targets, "rocm");
   Opts.Devices.Emulator = contains(Targets, "emulator");
   Opts.UseThreads = contains(Targets, "cpu") || !contains(Targets, "serial");
-  Opts.UseRuntime = Opts.UseThreads || Opts.Devices.any();
+  Opts.UseRanks = contains(Targets, "mpi");
+  Opts.UseRuntime = Opts.UseThreads || Opts.UseRanks || Opts.Devices.any();
   return std::nullopt;
 }
 
@@ -217,7 +215,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
 }
 
 static constexpr std::array<OptionInfo, 18> OptionTable = {{
-    {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator",
+    {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator, mpi",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
     {"device-math", "", "allow a GPU's own maths library", applyDeviceMath},

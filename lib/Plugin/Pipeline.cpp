@@ -20,6 +20,7 @@
 #include "weft/Analysis/VectorMath.h"
 #include "weft/Graph/Printer.h"
 #include "weft/Graph/Verifier.h"
+#include "weft/Transforms/MapToRanks.h"
 #include "weft/Transforms/Scheduler.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -60,10 +61,14 @@ private:
                                          const Options &Own, unsigned Retries);
   FunctionAnalyses analysesOf(FunctionWork &Work);
   MachineModel machineOf(FunctionWork &Work, const Options &Own);
+  MachineModel hostOf(FunctionWork &Work, const Options &Own);
+  SchedulerOptions searchFor(const Options &Own) const;
   Error accept(const FunctionWork &Work, const Region &R, const Options &Own);
   Error optimize(FunctionWork &Work, Loop &L, unsigned Retries);
   Error offload(FunctionWork &Work, Loop &L, unsigned Retries);
   bool wantsDevice(const Loop &L) const;
+  Error distribute(FunctionWork &Work, Loop &L, unsigned Retries);
+  bool wantsRanks(const Loop &L) const;
   void optimizeNeighbours(FunctionWork &Work, const Loop *Parent);
   Error optimizeOrLookInside(FunctionWork &Work, Loop &L, unsigned Retries);
   void planNests(FunctionWork &Work);
@@ -123,6 +128,23 @@ MachineModel Pipeline::machineOf(FunctionWork &Work, const Options &Own) {
                           Own.UseRuntime);
 }
 
+/// With its vector maths.
+MachineModel Pipeline::hostOf(FunctionWork &Work, const Options &Own) {
+  MachineModel Machine = machineOf(Work, Own);
+  Machine.Math =
+      std::make_shared<VectorMath>(Work.Scratch->get(), analysesOf(Work).TLI,
+                                   Own.VectorLibrary, Machine.VectorBytes);
+  return Machine;
+}
+
+SchedulerOptions Pipeline::searchFor(const Options &Own) const {
+  SchedulerOptions Search{Own.Steps & Given.Steps, Own.Stress, Own.Reassociate,
+                          Own.UseBlas && Own.UseRuntime};
+  if (!Own.UseThreads)
+    Search.Allowed.erase(Step::Parallelize);
+  return Search;
+}
+
 /// The last word on a region that is ready.
 Error Pipeline::accept(const FunctionWork &Work, const Region &R,
                        const Options &Own) {
@@ -130,7 +152,8 @@ Error Pipeline::accept(const FunctionWork &Work, const Region &R,
     return refuse(Reason::Bisected);
   if (!Own.DumpGraphDir.empty())
     if (Error E = dumpGraph(R, Own.DumpGraphDir, M.getSourceFileName(),
-                            Work.Taken.size() + Work.Offloaded.size()))
+                            Work.Taken.size() + Work.Offloaded.size() +
+                                Work.Distributed.size()))
       M.getContext().emitError("weft: cannot dump the graph: " +
                                toString(std::move(E)));
   return Error::success();
@@ -167,15 +190,8 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
     return E;
 
   // 2. Normalise and schedule.
-  MachineModel Machine = machineOf(Work, *Own);
-  Machine.Math =
-      std::make_shared<VectorMath>(Work.Scratch->get(), analysesOf(Work).TLI,
-                                   Own->VectorLibrary, Machine.VectorBytes);
-  SchedulerOptions Search{Own->Steps & Given.Steps, Own->Stress,
-                          Own->Reassociate, Own->UseBlas && Own->UseRuntime};
-  if (!Own->UseThreads)
-    Search.Allowed.erase(Step::Parallelize);
-  if (Error E = scheduleRegion(R, Machine, Search))
+  MachineModel Machine = hostOf(Work, *Own);
+  if (Error E = scheduleRegion(R, Machine, searchFor(*Own)))
     return E;
 
   // 3. Generate loops and the guard's bounds.
@@ -228,6 +244,47 @@ bool Pipeline::wantsDevice(const Loop &L) const {
          (Own->Steps & Given.Steps).contains(Step::Offload) &&
          (Given.What == WeftPass::Action::Optimize ||
           Given.What == WeftPass::Action::Offload);
+}
+
+/// The same phases for ranks, whose shares then go through those above.
+Error Pipeline::distribute(FunctionWork &Work, Loop &L, unsigned Retries) {
+  if (const Function *Call = findMpiCall(M))
+    return refuse(Reason::CallsMpi, nullptr, "'" + Call->getName().str() + "'");
+  if (Error E = screenContentsOf(L, /*MayInline=*/false))
+    return E;
+  Expected<Options> Own = optionsFor(L);
+  if (!Own)
+    return Own.takeError();
+  MachineModel Machine = hostOf(Work, *Own);
+  SchedulerOptions Search = searchFor(*Own);
+  auto LiftShare = [&]() -> Expected<std::unique_ptr<Region>> {
+    Expected<std::unique_ptr<Region>> Lifted = lift(Work, L, *Own, Retries);
+    if (Error E = Lifted ? mapToRanks(**Lifted, Search) : Lifted.takeError())
+      return E;
+    return Lifted;
+  };
+  Expected<std::unique_ptr<Region>> Share = LiftShare();
+  if (!Share)
+    return Share.takeError();
+  Expected<Distributing> Code = Distributing::prepare(**Share, Machine, Search);
+  if (!Code)
+    return Code.takeError();
+  // The device's own remark says why it cannot have a nest.
+  if (wantsDevice(L))
+    if (auto Again = expectedToOptional(LiftShare()))
+      consumeError(Code->addDevice(std::move(*Again), Own->Devices, Search));
+  if (Error E = accept(Work, **Share, *Own))
+    return E;
+  Work.Distributed.push_back(
+      {std::move(*Share), std::move(*Code), Own->Devices});
+  return Error::success();
+}
+
+bool Pipeline::wantsRanks(const Loop &L) const {
+  std::optional<Options> Own = Given.When == WeftPass::Stage::Link
+                                   ? expectedToOptional(optionsFor(L))
+                                   : Opts;
+  return Own && Own->UseRanks && Given.What == WeftPass::Action::Optimize;
 }
 
 Error Pipeline::screenContentsOf(Loop &L, bool MayInline) {
@@ -365,6 +422,14 @@ void Pipeline::planNests(FunctionWork &Work) {
                ? Error::success()
                : offload(Work, L, Retries);
   });
+  // The ranks cannot take over from code that follows pointers or indices.
+  Work.OnRanks = visitAll(Loops, [&](Loop &L, unsigned Retries) {
+    const Region *Around = Work.graphOnRootAround(L);
+    return !wantsRanks(L) || (Around && errorToBool(screenForRanks(*Around)))
+               ? Error::success()
+               : distribute(Work, L, Retries);
+  });
+  Work.dropUnreachableRanks();
 }
 
 void Pipeline::report(const FunctionWork &Work) {
@@ -444,8 +509,9 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
   }
   SmallVector<Loop *> Candidates;
   auto Screen = [&](Loop &L, unsigned) {
-    Error E = wantsDevice(L) ? screenContentsOf(L, /*MayInline=*/true)
-                             : screen(L, /*MayInline=*/true);
+    Error E = wantsDevice(L) || wantsRanks(L)
+                  ? screenContentsOf(L, /*MayInline=*/true)
+                  : screen(L, /*MayInline=*/true);
     if (!E)
       Candidates.push_back(&L);
     return E;
@@ -467,7 +533,7 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
       F, std::make_unique<ScratchFunction>(F, Candidates, Calls, FAM)};
   planNests(Work);
   report(Work);
-  if (Work.Taken.empty() && Work.Offloaded.empty())
+  if (Work.Taken.empty() && Work.Offloaded.empty() && Work.Distributed.empty())
     return std::nullopt;
   return Work;
 }
@@ -486,6 +552,11 @@ bool Pipeline::run() {
     auditFp64(Device.kernels(), Device.options().Fp64);
     Device.finish();
   }
+  if (Given.What == WeftPass::Action::Optimize &&
+      (Opts.UseRanks || any_of(Planned, [](const FunctionWork &Work) {
+         return !Work.Distributed.empty();
+       })))
+    Changed |= askForRanks(M);
   return Changed || !Planned.empty();
 }
 

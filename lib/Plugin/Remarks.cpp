@@ -9,6 +9,7 @@
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Graph/Convolution.h"
+#include "weft/Graph/Distribution.h"
 #include "weft/Graph/Printer.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -246,6 +247,44 @@ void weft::remarkOffloaded(const Function &F, const Region &R) {
 void weft::remarkNotOffloaded(const Function &F, const DebugLoc &Nest,
                               const Refusal &Why) {
   remarkMissed(F, Nest, "loop nest not offloaded: ", Why);
+}
+
+static std::string describeGrid(const Distribution &Ranks) {
+  static constexpr std::array<StringLiteral, 6> Verbs = {
+      "scatters",  "broadcasts", "exchanges the halos of",
+      "passes on", "reduces",    "gathers"};
+  std::string Text =
+      join(map_range(Ranks.Axes,
+                     [](const GridAxis &Axis) {
+                       return Axis.Name + (Axis.IsCyclic ? " (cyclic)" : "");
+                     }),
+           " by ");
+  if (Ranks.K == Distribution::InTurn)
+    Text += ", one rank after another";
+  std::map<Collective::Kind, Phrases> Moves;
+  for (Collective Move : Ranks.Collectives)
+    Moves[Move.K].add(Move.Data->Strides.empty() ? "a scalar"
+                                                 : describe(*Move.Data));
+  for (const auto &[Kind, Objects] : Moves)
+    Text += ("; " + Verbs[Kind] + " " + Objects.str()).str();
+  return Text;
+}
+
+void weft::remarkDistributed(const Function &F, const Region &Share,
+                             bool HasDevice) {
+  if (wantsRemarks(F.getContext()))
+    OptimizationRemarkEmitter(&F, nullptr)
+        .emit(OptimizationRemark(PassName, "Distributed", Share.Location,
+                                 &F.getEntryBlock())
+              << "loop nest distributed: "
+              << ore::NV("Grid", describeGrid(*Share.Ranks))
+              << "; on each rank: " << ore::NV("Steps", describeSteps(Share))
+              << (HasDevice ? ", or on its device" : ""));
+}
+
+void weft::remarkNotDistributed(const Function &F, const DebugLoc &Nest,
+                                const Refusal &Why) {
+  remarkMissed(F, Nest, "loop nest stays on rank 0: ", Why);
 }
 
 void weft::remarkRefused(const Function &F, const DebugLoc &Nest,

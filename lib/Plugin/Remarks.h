@@ -20,6 +20,10 @@ void remarkJoined(const llvm::Function &F, const llvm::DebugLoc &Nest,
 void remarkOffloaded(const llvm::Function &F, const Region &R);
 void remarkNotOffloaded(const llvm::Function &F, const llvm::DebugLoc &Nest,
                         const Refusal &Why);
+void remarkDistributed(const llvm::Function &F, const Region &Share,
+                       bool HasDevice);
+void remarkNotDistributed(const llvm::Function &F, const llvm::DebugLoc &Nest,
+                          const Refusal &Why);
 void remarkRefused(const llvm::Function &F, const llvm::DebugLoc &Nest,
                    const Refusal &Why);
 

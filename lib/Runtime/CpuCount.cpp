@@ -62,9 +62,8 @@ static int64_t countSlurmTasks() {
   return 0;
 }
 
-/// The MPI ranks of this job on this node; at least 1. Under mpirun, Slurm's
-/// tasks are only its daemons.
-static int64_t countLocalRanks() {
+/// Under mpirun, Slurm's tasks are only its daemons.
+int64_t weft::rt::countLocalRanks() {
   for (const char *Variable : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
                                "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE"})
     if (int64_t Count = readCount(Variable))
@@ -72,15 +71,21 @@ static int64_t countLocalRanks() {
   return std::max<int64_t>(countSlurmTasks(), 1);
 }
 
+/// The ranks divide their launcher's CPUs, whether or not it has bound them.
+int64_t weft::rt::countSharedCpus() {
+  int64_t Shared = countAllowedCpus(0);
+  if (countLocalRanks() > 1)
+    Shared = std::max(Shared, countAllowedCpus(getppid()));
+  return std::min(Shared,
+                  countCpusInQuota("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
+
 DefaultThreads weft::rt::getDefaultThreads() {
   if (int64_t Count = readCount("OMP_NUM_THREADS"))
     return {Count, Count};
-  int64_t Own = countAllowedCpus(0), Ranks = countLocalRanks();
-  // The ranks divide their launcher's CPUs, whether or not it has bound them.
-  int64_t Shared = Ranks > 1 ? std::max(Own, countAllowedCpus(getppid())) : Own;
-  Shared =
-      std::min(Shared, countCpusInQuota("/proc/self/cgroup", "/sys/fs/cgroup"));
-  return {std::max<int64_t>(std::min(Shared / Ranks, Own), 1), Own};
+  int64_t Own = countAllowedCpus(0);
+  return {std::clamp<int64_t>(countSharedCpus() / countLocalRanks(), 1, Own),
+          Own};
 }
 
 int64_t weft::rt::getThreadLimit() {

@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/Runtime/Environment.h"
 #include "weft/Runtime/ErrnoKeeper.h"
 #include "weft/Runtime/FloatEnvironment.h"
 #include "weft/Runtime/Offload/Choice.h"
 #include "weft/Runtime/Offload/Fork.h"
+#include "weft/Runtime/Ranks/Ranks.h"
 #include "weft/Runtime/Statistics.h"
 #include "weft/Runtime/Trace.h"
 
@@ -18,12 +20,6 @@ using namespace weft::rt;
 // Defined here so that a static link that counts anything takes this file.
 Statistics weft::rt::Stats;
 
-/// An empty variable counts as unset, as does any in a set-user-ID program.
-static const char *readVariable(const char *Name) {
-  const char *Value = secure_getenv(Name);
-  return Value && *Value != '\0' ? Value : nullptr;
-}
-
 // The priority puts these outside the program's own constructors and
 // destructors in a static link too.
 
@@ -31,8 +27,9 @@ static const char *readVariable(const char *Name) {
   ErrnoKeeper Errno;
   FloatKeeper Float;
   installForkHandlers();
-  if (const char *Name = readVariable("WEFT_DEVICE"))
-    selectDevice(Name);
+  const char *Device = readVariable("WEFT_DEVICE");
+  // Workers stay in here, so only rank 0 writes files.
+  startRanks(selectDevice(Device ? Device : "auto"));
   if (const char *File = readVariable("WEFT_TRACE"))
     startTrace(File);
   if (const char *File = readVariable("WEFT_STATS"))
@@ -40,6 +37,7 @@ static const char *readVariable(const char *Name) {
 }
 
 [[gnu::destructor(101)]] static void shutDown() {
+  stopRanks();
   Stats.write();
   finishTrace();
 }

@@ -17,11 +17,11 @@
 using namespace weft::rt;
 
 /// Indexed by Total.
-static constexpr std::array<const char *, 10> TotalNames = {
+static constexpr std::array<const char *, 12> TotalNames = {
     "region_runs",         "parallel_runs",   "guard_failures",
     "kernel_launches",     "bytes_to_device", "bytes_from_device",
     "bytes_between_ranks", "device_runs",     "index_scans",
-    "blas_calls"};
+    "blas_calls",          "rank_runs",       "worker_bytes"};
 
 void Statistics::enable(const char *File) {
   Owner = getpid();

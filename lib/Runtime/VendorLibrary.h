@@ -21,6 +21,10 @@ Status openLibrary(const char *Title, std::initializer_list<const char *> Names,
 
 bool isLoaded(const char *Name);
 
+/// Whether the program, or a library that it started with, defines \p Symbol.
+/// A library that is being opened now is not among them.
+bool isInProgram(const char *Symbol);
+
 /// Null if the library lacks it.
 void *findSymbol(void *Library, const char *Symbol);
 

@@ -51,6 +51,10 @@ bool vendor::isLoaded(const char *Name) {
   return Library != nullptr;
 }
 
+bool vendor::isInProgram(const char *Symbol) {
+  return findSymbol(dlopen(nullptr, RTLD_LAZY), Symbol) != nullptr;
+}
+
 void *vendor::findSymbol(void *Library, const char *Symbol) {
   void *Address = dlsym(Library, Symbol);
   dlerror(); // A failed lookup is none of the program's business.

@@ -13,6 +13,8 @@
 
 #include "VendorErrors.h"
 
+#include <cstring>
+
 using namespace weft::rt;
 
 Status vendor::openLibrary(const char *Title,
@@ -24,5 +26,10 @@ Status vendor::openLibrary(const char *Title,
 }
 
 bool vendor::isLoaded(const char *) { return false; }
+
+/// The runtime itself is all that is known to be there.
+bool vendor::isInProgram(const char *Symbol) {
+  return std::strncmp(Symbol, "weft_rt_", std::strlen("weft_rt_")) == 0;
+}
 
 void *vendor::findSymbol(void *, const char *) { return nullptr; }

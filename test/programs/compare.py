@@ -6,6 +6,9 @@ must print what the plain one prints and exit with the same status.
     default   -O2, and -O3 -march=native; the latter also under --weft-stress.
               The same three for the emulator, which runs them with wavefronts
               of 32 and of 64, the latter on a tiny grid.
+              A fifth of the programs, and those with expectations for it, also
+              run at -O2 under MPI, each on one of 1, 2, 3, 4 and 7 ranks.
+    --ranks   only that, for any program and on all those rank counts
     --full    -O1, -O2, and -O3 -march=native; each with no, full and thin LTO
 
 Comments in the program may hold these directives, one on a line:
@@ -21,8 +24,8 @@ Comments in the program may hold these directives, one on a line:
 
 An expectation applies to the runs that have all the tags after "if" and none of
 those marked "!". The tags are O1, O2, O3, lto, full, thin, stress, emulator,
-and threads for a run on more than one. Stress and emulator builds are exempt
-unless it names their tag.
+mpi, and threads for a run on more than one. Stress, emulator and MPI builds are
+exempt unless it names their tag.
 With one thread, parallel_runs must be 0, whatever is expected of it, unless the
 program sets its own thread count.
 
@@ -42,6 +45,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 THREAD_COUNTS = (1, 2, 7)
@@ -50,10 +54,12 @@ EMULATORS = (
     {"WEFT_EMULATOR_WAVEFRONT": "32"},
     {"WEFT_EMULATOR_WAVEFRONT": "64", "WEFT_EMULATOR_MAX_GRID": "2"},
 )
+RANK_COUNTS = (1, 2, 3, 4, 7)
+LAUNCHER = Path(__file__).resolve().parent.parent / "launch.sh"
 TIMEOUT_SECONDS = 300
 LEVELS = {"O1": ("-O1",), "O2": ("-O2",), "O3": ("-O3", "-march=native")}
 LTO_KINDS = ("full", "thin")
-TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress", "threads", "emulator"}
+TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress", "threads", "emulator", "mpi"}
 DIRECTIVES = "FLAGS OPTIONS SOURCES MATRIX STRESS THREADS EXPECT".split()
 TOTALS = (
     "region_runs",
@@ -66,6 +72,7 @@ TOTALS = (
     "bytes_to_device",
     "bytes_from_device",
     "bytes_between_ranks",
+    "rank_runs",
 )
 COMPARISONS = {">=": operator.ge, "<=": operator.le, "==": operator.eq}
 
@@ -80,16 +87,27 @@ class Build:
     lto: str = ""
     stress: str = ""
     emulated: bool = False
+    # Each job's MPI and its number of ranks.
+    jobs: tuple = ()
 
     def options(self):
         stress = [f"--weft-stress={self.stress}"] * bool(self.stress)
-        return stress + ["--weft-target=emulator"] * self.emulated
+        ranks = ["--weft-target=mpi"] * bool(self.jobs)
+        return stress + ["--weft-target=emulator"] * self.emulated + ranks
 
     def runs(self):
-        """The thread count and the further variables of each run."""
+        """The thread count, further variables and launcher of each run."""
         if self.emulated:
-            return [(2, {"WEFT_DEVICE": "emulator", **e}) for e in EMULATORS]
-        return [(threads, {}) for threads in THREAD_COUNTS]
+            return [
+                (2, {"WEFT_DEVICE": "emulator", **each}, [])
+                for each in EMULATORS
+            ]
+        if self.jobs:
+            return [
+                (2, {"WEFT_DEVICE": "mpi"}, [str(LAUNCHER), mpi, str(ranks)])
+                for mpi, ranks in self.jobs
+            ]
+        return [(threads, {}, []) for threads in THREAD_COUNTS]
 
     def flags(self):
         return LEVELS[self.level] + ((f"-flto={self.lto}",) * bool(self.lto))
@@ -102,11 +120,13 @@ class Build:
             tags.add("stress")
         if self.emulated:
             tags.add("emulator")
+        if self.jobs:
+            tags.add("mpi")
         return tags
 
     def name(self):
         parts = (self.level, self.lto, self.stress and f"stress{self.stress}")
-        parts += ("emulator",) * self.emulated
+        parts += ("emulator",) * self.emulated + ("mpi",) * bool(self.jobs)
         return "-".join(part for part in parts if part)
 
 
@@ -124,7 +144,7 @@ class Expectation:
         self.excluded = {word[1:] for word in words if word[0] == "!"}
         if not self.required | self.excluded <= TAGS:
             raise Failure(f"unknown tag in WEFT-EXPECT: {text}")
-        self.excluded |= {"stress", "emulator"} - self.required
+        self.excluded |= {"stress", "emulator", "mpi"} - self.required
 
     def applies_to(self, build, threads):
         tags = build.tags() | ({"threads"} if threads > 1 else set())
@@ -153,11 +173,27 @@ class Program:
         usual = ["-ffp-contract=off"] if is_fortran else ["-lm", "-pthread"]
         others = [str(path.parent / name) for name in words["SOURCES"]]
         self.arguments = [*others, str(path), *usual, *words["FLAGS"]]
+        self.name = path.name
         self.options = words["OPTIONS"]
         self.wants_full_matrix = bool(words["MATRIX"])
         self.stress = words["STRESS"]
         self.sets_own_threads = bool(words["THREADS"])
         self.expectations = [Expectation(text) for text in lines["EXPECT"]]
+
+
+def plan_mpi_builds(program, installed, everything):
+    """The program's name decides whether, and how, it is run by default."""
+    number = zlib.crc32(program.name.encode())
+    counts = RANK_COUNTS
+    if not everything and not any(
+        "mpi" in each.required for each in program.expectations
+    ):
+        counts = RANK_COUNTS[number % len(RANK_COUNTS) ** 2:][:1]
+    jobs = tuple(
+        (installed[(number + turn) % len(installed)], ranks)
+        for turn, ranks in enumerate(counts if installed else ())
+    )
+    return [Build("O2", jobs=jobs)] * bool(jobs)
 
 
 def plan_builds(program, full):
@@ -176,8 +212,10 @@ def plan_builds(program, full):
         if build.stress in ("", *seeds[:1]) and build.level != "O1"
     ]
 
-    runs = [(build, threads) for build in builds for threads, _ in build.runs()]
+    runs = [(build, each[0]) for build in builds for each in build.runs()]
     for expectation in program.expectations:
+        if "mpi" in expectation.required:
+            continue
         if not any(expectation.applies_to(*each) for each in runs):
             raise Failure(f"no build matches WEFT-EXPECT: {expectation.text}")
     return builds
@@ -262,17 +300,17 @@ def check_weft_build(driver, program, build, expected):
     command += [*program.arguments, "-o", binary]
     compile_program(command)
 
-    for number, (threads, variables) in enumerate(build.runs()):
+    for number, (threads, variables, launcher) in enumerate(build.runs()):
         stats = Path(f"{binary}-{number}.json")
         variables = {"OMP_NUM_THREADS": str(threads), **variables}
-        actual = run([binary], WEFT_STATS=str(stats), **variables)
+        actual = run([*launcher, binary], WEFT_STATS=str(stats), **variables)
         problems = [
             *find_differences(expected[threads], actual),
             *find_unmet_expectations(program, build, threads, stats),
         ]
         if problems:
             settings = [f"{name}={value}" for name, value in variables.items()]
-            rerun = shlex.join([*settings, binary])
+            rerun = shlex.join([*settings, *launcher, binary])
             raise Failure("\n".join([shlex.join(command), rerun, *problems]))
 
 
@@ -285,6 +323,10 @@ def parse_arguments():
             f"--{suffix}", nargs=2, required=True, metavar=("PLAIN", "WEFT")
         )
     parser.add_argument("--full", action="store_true")
+    parser.add_argument("--ranks", action="store_true")
+    parser.add_argument(
+        "--mpi", action="append", default=[], help="an MPI that launch.sh knows"
+    )
     parser.add_argument("source", type=Path)
     parser.add_argument("scratch", type=Path, help="emptied first")
     return parser.parse_args()
@@ -300,7 +342,11 @@ def main():
 
     expected = {}
     failed = False
-    for build in plan_builds(program, arguments.full):
+    builds = [] if arguments.ranks else plan_builds(program, arguments.full)
+    builds += plan_mpi_builds(program, arguments.mpi, arguments.ranks)
+    if not builds:
+        raise Failure("--ranks needs an MPI")
+    for build in builds:
         flags = build.flags()
         if flags not in expected:
             expected[flags] = run_plain_build(compiler, program, build)

@@ -53,6 +53,9 @@ enum class Reason : uint8_t {
   DeviceMath,
   NotOnDevice,
   UnboundedFootprint,
+  NotOnRanks,
+  ReorderedSum,
+  CallsMpi,
   Bisected,
   InternalError,
 };

@@ -112,6 +112,8 @@ struct LibraryNode {
   Group Tasklets;
 };
 
+struct Distribution;
+
 class Region {
 public:
   /// isl's expressions are evaluated in 64 bits, which is exact for parameters
@@ -145,6 +147,8 @@ public:
   std::vector<std::unique_ptr<Tasklet>> Tasklets;
   std::vector<LibraryNode> Nodes;
   std::unique_ptr<Scope> Root;
+  /// Set if the tasklets are one rank's share of the nest.
+  std::shared_ptr<const Distribution> Ranks;
   /// The steps that made Root from the source order, for the user to read.
   std::vector<std::string> Steps;
 

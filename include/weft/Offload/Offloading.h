@@ -12,9 +12,14 @@
 
 namespace weft {
 
+class Emitter;
+
 /// Checks, before it is scheduled, that devices can run \p R. An error is a
 /// Refusal.
 llvm::Error screenForDevice(const Region &R, const DeviceOptions &Opts);
+
+/// As in "multiply (gemm.c:16)".
+std::string siteNameOf(const Region &R);
 
 /// What runs if the device does not.
 struct HostFallback {
@@ -34,6 +39,10 @@ public:
   /// Puts an attempt on a device in front of the nest. The host's own lowering
   /// of the nest, and of loops inside it, must come after this.
   void emit(DeviceModule &Device, const HostFallback &Host);
+  /// Emits only the attempt, where \p E stands. Returns whether it has run, and
+  /// so needs a write-back.
+  llvm::Value *emitAttempt(Emitter &E, DeviceModule &Device,
+                           const HostFallback &Host);
 
 private:
   struct Prepared;

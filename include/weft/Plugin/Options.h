@@ -32,6 +32,8 @@ struct Options {
   bool UseRuntime = true;
   /// False if the targets include serial and not cpu.
   bool UseThreads = true;
+  /// True if they include mpi.
+  bool UseRanks = false;
   DeviceOptions Devices;
   /// reassociate: floating-point sums may be reordered.
   bool Reassociate = false;

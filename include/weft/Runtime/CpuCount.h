@@ -21,6 +21,10 @@ struct DefaultThreads {
 
 DefaultThreads getDefaultThreads();
 
+/// The MPI ranks of this job on this node, and the CPUs that they divide.
+int64_t countLocalRanks();
+int64_t countSharedCpus();
+
 /// OMP_THREAD_LIMIT, or a large number.
 int64_t getThreadLimit();
 

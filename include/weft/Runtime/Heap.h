@@ -57,6 +57,13 @@ public:
   Vector() = default;
   Vector(const Vector &) = delete;
   Vector &operator=(const Vector &) = delete;
+  Vector(Vector &&Other) noexcept { *this = std::move(Other); }
+  Vector &operator=(Vector &&Other) noexcept {
+    std::swap(Elements, Other.Elements);
+    std::swap(Size, Other.Size);
+    std::swap(Capacity, Other.Capacity);
+    return *this;
+  }
   ~Vector() {
     clear();
     std::free(static_cast<void *>(Elements));
@@ -76,6 +83,12 @@ public:
   }
   template <typename... Types> T &append(Types... Members) {
     return insert(end(), Members...);
+  }
+
+  /// For plain data only.
+  void push(T Element) {
+    reserve(Size + 1);
+    new (static_cast<void *>(Elements + Size++)) T(Element);
   }
 
   void erase(T *First, T *Last) {

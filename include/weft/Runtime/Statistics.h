@@ -26,12 +26,16 @@ enum class Total : uint8_t {
   DeviceRuns,
   IndexScans,
   BlasCalls,
+  RankRuns,
+  WorkerBytes,
 };
 
 class Statistics {
 public:
   /// Starts counting, for a report in \p File.
   void enable(const char *File);
+
+  bool isEnabled() const { return Owner != 0; }
 
   /// Counts only when enabled, so that threads share no cache line otherwise.
   void add(Total Which, uint64_t Amount = 1) {
@@ -47,7 +51,7 @@ public:
 
 private:
   pid_t Owner = 0;
-  std::array<std::atomic<uint64_t>, 10> Totals = {};
+  std::array<std::atomic<uint64_t>, 12> Totals = {};
   /// Room for a directory and a file name, so that only a path that is too long
   /// to open is cut short.
   std::array<char, size_t{2} * PATH_MAX> Path = {};

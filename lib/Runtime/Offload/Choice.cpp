@@ -42,21 +42,29 @@ static Device *Forced = nullptr;
 static Mutex OpeningLock;
 static OpeningAccount Opening;
 
-void weft::rt::selectDevice(const char *Name) {
-  auto Is = [&](const char *Other) { return std::strcmp(Name, Other) == 0; };
+RankUse weft::rt::selectDevice(const char *Name) {
+  // In "mpi,cuda", the second part says what each rank uses.
+  bool HasRanks =
+      std::strncmp(Name, "mpi", 3) == 0 && (Name[3] == '\0' || Name[3] == ',');
+  const char *Own = !HasRanks ? Name : Name[3] == ',' ? Name + 4 : "auto";
+  auto Is = [&](const char *Other) { return std::strcmp(Own, Other) == 0; };
+  RankUse Ranks = HasRanks     ? RankUse::Always
+                  : Is("auto") ? RankUse::ByCost
+                               : RankUse::Never;
   IsHostOnly = Is("host");
   if (IsHostOnly || Is("auto"))
-    return;
+    return Ranks;
   for (WeftTargets Target : {WeftForCuda, WeftForRocm, WeftForEmulator})
     if (Is(Device::get(Target).getDriver().Name))
       Forced = &Device::get(Target);
   if (!Forced)
-    fatal("WEFT_DEVICE=%s: %s; use auto, host, cuda, rocm or emulator", Name,
-          Is("mpi") ? "this device is not available in this version"
-                    : "unknown device");
+    fatal("WEFT_DEVICE=%s: unknown device; use auto, host, cuda, rocm, "
+          "emulator or mpi",
+          Name);
   if (!Forced->open())
     fatal("WEFT_DEVICE=%s: %s", Name, Forced->getProblem().Message.data());
   weft_rt_device_is_forced = 1;
+  return Ranks;
 }
 
 void weft::rt::stopUsingGpus() {

@@ -22,6 +22,7 @@ static void resumeParent() { Device::get(WeftForEmulator).unlockAll(); }
 static void startChild() {
   Device::get(WeftForEmulator).unlockAll();
   stopUsingGpus();
+  leaveRanks();
   Runner::restartAfterFork();
 }
 

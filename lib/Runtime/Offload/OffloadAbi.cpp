@@ -50,6 +50,7 @@ static void describe(WeftArray *Arrays, int64_t Count, AccessList &Accesses) {
 
 static WeftRun *begin(WeftSite &Site, Device &Where,
                       const AccessList &Accesses) {
+  writeBackRanks();
   Runner &Mine = Runner::getFor(Where);
   return Mine.begin(Site, Accesses) ? reinterpret_cast<WeftRun *>(&Mine)
                                     : nullptr;
@@ -78,6 +79,7 @@ int64_t weft_rt_scan_recall(WeftSite *Site, const WeftWork *Guess,
   Scan->State = chooseDeviceBeforeScan(*Site, *Guess, Scan->Cycles);
   if (!Scan->State)
     return WeftScanDeclined;
+  writeBackRanks();
   if (Runner *Mine = getHolder())
     Mine->bringHome(Range::everything());
   Stats.add(Total::IndexScans);
@@ -125,6 +127,7 @@ int64_t weft_rt_offload_end(WeftRun *Run) {
 }
 
 void weft_rt_write_back() {
+  writeBackRanks();
   if (Runner *Mine = getHolder()) {
     CallerKeeper Caller;
     Mine->writeBack();
@@ -134,6 +137,7 @@ void weft_rt_write_back() {
 void weft_rt_host_read(const void *Begin, int64_t Bytes) {
   Runner *Mine = getHolder();
   Range Host = makeRange(Begin, Bytes);
+  readFromRanks(Host);
   if (Mine && Mine->getResidency().getChanges().overlaps(Host)) {
     CallerKeeper Caller;
     Mine->bringHome(Host);
@@ -143,6 +147,7 @@ void weft_rt_host_read(const void *Begin, int64_t Bytes) {
 void weft_rt_host_overwrite(const void *Begin, int64_t Bytes) {
   Runner *Mine = getHolder();
   Range Host = makeRange(Begin, Bytes);
+  overwriteOnRanks(Host);
   if (Mine && Mine->getResidency().getValid().overlaps(Host)) {
     CallerKeeper Caller;
     Mine->forget(Host);

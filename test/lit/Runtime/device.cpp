@@ -3,7 +3,7 @@
 // RUN: env WEFT_DEVICE=host %t
 // RUN: env WEFT_DEVICE= %t
 // RUN: env WEFT_DEVICE=emulator %t
-// RUN: env WEFT_DEVICE=mpi not %t 2>&1 | FileCheck %s --check-prefix=LATER
+// RUN: env WEFT_DEVICE=mpi not %t 2>&1 | FileCheck %s --check-prefix=ALONE
 // RUN: env WEFT_DEVICE=gpu not %t 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // A static program has no GPU, whatever the machine has.
@@ -12,7 +12,7 @@
 // RUN: env WEFT_DEVICE=rocm not %t.static 2>&1 | FileCheck %s -DGPU=rocm
 
 // CHECK: weft: error: WEFT_DEVICE=[[GPU]]: a static program cannot load
-// LATER: weft: error: WEFT_DEVICE=mpi: this device is not available
+// ALONE: weft: error: WEFT_DEVICE=mpi: the program was not compiled with
 // UNKNOWN: weft: error: WEFT_DEVICE=gpu: unknown device; use auto, host, cuda
 
 #include "Inputs/launch.h"

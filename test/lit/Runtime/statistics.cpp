@@ -18,7 +18,9 @@
 // CHECK-NEXT: "bytes_between_ranks": 0,
 // CHECK-NEXT: "device_runs": 0,
 // CHECK-NEXT: "index_scans": 0,
-// CHECK-NEXT: "blas_calls": 0
+// CHECK-NEXT: "blas_calls": 0,
+// CHECK-NEXT: "rank_runs": 0,
+// CHECK-NEXT: "worker_bytes": 0
 
 // One warning, so the forked child does not try to write.
 // RUN: env WEFT_STATS=missing/x.json ./program 2> warning

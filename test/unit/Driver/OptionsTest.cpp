@@ -90,7 +90,7 @@ TEST(Options, ErrorsNameTheCauseAndListTheOptions) {
       {"reassociate=1", "takes no value"},
       {"target=gpu", "unknown target 'gpu'; valid targets are cpu, serial"},
       {"target=cpu,", "unknown target ''"},
-      {"target=cuda,mpi", "'mpi' is not supported by this version"},
+      {"target=mpi,gpu", "unknown target 'gpu'"},
       {"arch=sm_90,", "name is empty"},
       {"device-math=1", "takes no value"},
       {"cuda-path", "needs a value"},

@@ -9,11 +9,12 @@
 
 #include "weft/Runtime/Device.h"
 #include "weft/Runtime/Offload/Access.h"
+#include "weft/Runtime/Ranks/Ranks.h"
 
 namespace weft::rt {
 
 /// Follows WEFT_DEVICE=\p Name, or ends the process with a message.
-void selectDevice(const char *Name);
+RankUse selectDevice(const char *Name);
 
 /// Whether \p Site can run anywhere but on the host, however big it is.
 bool mayOffload(const WeftSite &Site);
