@@ -8,23 +8,23 @@
 // DEFINE: %{check} = diff %t.expected %t.out && cat %t.err %t.json | FileCheck %s
 // RUN: %{run} %t > %t.out 2> %t.err && %{check} --implicit-check-not=weft:
 // CHECK: "guard_failures": 0,
-// CHECK: "blas_calls": 13{{$}}
+// CHECK: "blas_calls": 13,
 
 // Each worker passes its own block to OpenBLAS.
 // RUN: %{run} OMP_NUM_THREADS=2 %t > %t.out && %{check} --check-prefix=TWO
-// TWO: "blas_calls": 2{{[0-9]$}}
+// TWO: "blas_calls": 2{{[0-9]}},
 
 // A program's own OpenBLAS keeps its threads. It gets whole products, and none
 // from a batch that is on threads already.
 // RUN: %{run} OMP_NUM_THREADS=2 %t 2 > %t.out && %{check} --check-prefix=OWN
-// OWN: "blas_calls": 9{{$}}
+// OWN: "blas_calls": 9,
 
 // RUN: %{run} WEFT_BLAS=%t.absent %t > %t.out 2> %t.err
 // RUN: %{check} --check-prefix=NONE -DWHY="check WEFT_BLAS"
 // RUN: %{run} WEFT_BLAS=libm.so.6 %t > %t.out 2> %t.err
 // RUN: %{check} --check-prefix=NONE -DWHY="lacks cblas_sgemm"
 // NONE: weft: warning: {{.*}}[[WHY]]
-// NONE: "blas_calls": 0{{$}}
+// NONE: "blas_calls": 0,
 
 #include <dlfcn.h>
 #include <math.h>
