@@ -13,6 +13,7 @@
 #include "weft/Graph/Distribution.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -66,31 +67,47 @@ bool FunctionWork::isCoveredByRanks(const Loop &L) const {
          }));
 }
 
-void FunctionWork::dropUnreachableRanks() {
-  // Ranks that only take turns gain nothing.
-  auto Gains = [&](const Loop &L) {
-    auto DepthOf = [](const Loop *Own) {
-      unsigned Depth = 0;
-      for (const Loop *Inner : Own->getLoopsInPreorder())
-        Depth = std::max(Depth, Inner->getLoopDepth());
-      return Depth;
-    };
-    return isCoveredByRanks(L) &&
-           any_of(Distributed, [&](const DistributedNest &Own) {
-             return L.contains(&Own.Graph->Nest) &&
-                    DepthOf(&Own.Graph->Nest) == DepthOf(&L) &&
-                    Own.Graph->Ranks->K != Distribution::InTurn;
-           });
+static unsigned deepestIn(const Loop &L) {
+  unsigned Depth = 0;
+  for (const Loop *Inner : L.getLoopsInPreorder())
+    Depth = std::max(Depth, Inner->getLoopDepth());
+  return Depth;
+}
+
+static bool hasCalls(const Loop &L) {
+  return any_of(L.blocks(), [](const BasicBlock *BB) {
+    return any_of(*BB, [](const Instruction &I) {
+      return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+    });
+  });
+}
+
+bool FunctionWork::gainsFromRanks(const DistributedNest &Own) const {
+  auto RunsOnAll = [&](const Loop &L, unsigned Depth) {
+    return any_of(Distributed, [&](const DistributedNest &Other) {
+      return L.contains(&Other.Graph->Nest) &&
+             deepestIn(Other.Graph->Nest) >= Depth &&
+             Other.Graph->Ranks->K != Distribution::InTurn;
+    });
   };
+  const Loop &L = Own.Graph->Nest;
+  if (const Region *Outer = graphOnRootAround(L))
+    return isCoveredByRanks(Outer->Nest) &&
+           RunsOnAll(Outer->Nest, deepestIn(Outer->Nest));
+  // Taking turns only keeps in place the data of other nests.
+  const Loop *Parent = L.getParentLoop();
+  return !Parent || hasCalls(*Parent) || RunsOnAll(*Parent, 0);
+}
+
+void FunctionWork::dropUselessRanks() {
   SmallPtrSet<const Region *, 4> Dropped;
   for (const DistributedNest &Own : Distributed)
-    if (const Region *Outer = graphOnRootAround(Own.Graph->Nest);
-        Outer && !Gains(Outer->Nest)) {
+    if (!gainsFromRanks(Own)) {
       Dropped.insert(Own.Graph.get());
       OnRanks.push_back(
           {&Own.Graph->Nest,
-           Refusal(Reason::NotOnRanks, Outer->Location,
-                   "it is part of a nest that is better left whole"),
+           Refusal(Reason::NotOnRanks, {},
+                   "the other work of the loop around it stays there too"),
            false});
     }
   std::vector<DistributedNest> All = std::exchange(Distributed, {});

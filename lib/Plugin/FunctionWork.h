@@ -67,8 +67,9 @@ struct FunctionWork {
   Region *graphOnRootAround(const llvm::Loop &L) const;
   /// Whether all loops in \p L that matter are distributed.
   bool isCoveredByRanks(const llvm::Loop &L) const;
-  /// Keeps on rank 0 what is inside a nest that is better left whole there.
-  void dropUnreachableRanks();
+  /// False if the loops around \p Own are better left whole on rank 0.
+  bool gainsFromRanks(const DistributedNest &Own) const;
+  void dropUselessRanks();
   /// What the host would run in the place of \p L.
   HostFallback fallbackFor(const llvm::Loop &L,
                            const MachineModel &Machine) const;

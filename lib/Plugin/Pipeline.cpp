@@ -429,7 +429,7 @@ void Pipeline::planNests(FunctionWork &Work) {
                ? Error::success()
                : distribute(Work, L, Retries);
   });
-  Work.dropUnreachableRanks();
+  Work.dropUselessRanks();
 }
 
 void Pipeline::report(const FunctionWork &Work) {

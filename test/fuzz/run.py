@@ -2,7 +2,7 @@
 """Compares Weft with plain clang on the kernels of generate.py.
 
 A program's number decides its kernels, its flags, and whether it runs on
-threads or on the emulator. Each fault is narrowed to one kernel, which is kept
+threads or on the emulator. With --mpi it runs on ranks too. Each fault is narrowed to one kernel, which is kept
 with the commands that show it.
 """
 
@@ -20,9 +20,10 @@ from typing import Optional, Sequence
 import generate
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
+LAUNCHER = Path(__file__).resolve().parent.parent / "launch.sh"
 SEEDS_PER_PROGRAM = 100
 RUN_TOTALS = ("region_runs", "parallel_runs", "device_runs", "kernel_launches",
-              "index_scans", "guard_failures")
+              "index_scans", "rank_runs", "guard_failures")
 ROTATION = (("nests", False), ("reductions", True), ("sequences", True),
             ("irregular", False), ("nests", True), ("reductions", False),
             ("irregular", True), ("sequences", False), ("tensors", False))
@@ -44,9 +45,10 @@ class Configuration:
     environment: list[str]
     # If not empty, Weft is given IR that these flags have already optimised.
     first_pass: list[str]
+    launcher: list[str]
 
     @staticmethod
-    def choose(number: int) -> "Configuration":
+    def choose(number: int, mpi: Optional[str]) -> "Configuration":
         rng = random.Random(number)
         family, is_emulated = ROTATION[number % len(ROTATION)]
         flags = [rng.choice(["-O1", "-O2", "-O2", "-O3"])]
@@ -76,7 +78,14 @@ class Configuration:
         if rng.random() < 0.25:
             first_pass = [rng.choice(["-O1", "-O2"]), "-fno-vectorize",
                           "-fno-slp-vectorize"]
-        return Configuration(family, flags, weft_flags, environment, first_pass)
+        launcher = []
+        if mpi:
+            target = "mpi,emulator" if is_emulated else "mpi"
+            weft_flags.append(f"--weft-target={target}")
+            environment.append(f"WEFT_DEVICE={target}")
+            launcher = [str(LAUNCHER), mpi, str(rng.choice([2, 3, 4, 6]))]
+        return Configuration(family, flags, weft_flags, environment, first_pass,
+                             launcher)
 
 
 class Runner:
@@ -135,7 +144,7 @@ class Runner:
         self.trusted(self.options.clang, *flags, "-o", "plain")
         expected = self.trusted("./plain").splitlines()
         run = self.execute("env", *how.environment, "WEFT_STATS=stats.json",
-                           "./weft")
+                           *how.launcher, "./weft")
         actual = run.stdout.splitlines()
         ending = f"status {run.returncode} {run.stderr.strip()}"
         for want, got in zip(expected, actual + [ending]):
@@ -194,6 +203,7 @@ def main() -> int:
     parser.add_argument("--programs", type=int, default=10)
     parser.add_argument("--family", choices=generate.FAMILIES,
                         help="skip the programs of other families")
+    parser.add_argument("--mpi", choices=["openmpi", "mpich"])
     parser.add_argument("--kernels", type=int, default=20, metavar="N",
                         choices=range(1, SEEDS_PER_PROGRAM + 1),
                         help="in each program")
@@ -208,7 +218,7 @@ def main() -> int:
     runner = Runner(options)
     for number in range(options.first, options.first + options.programs):
         start = number * SEEDS_PER_PROGRAM
-        how = Configuration.choose(number)
+        how = Configuration.choose(number, options.mpi)
         if options.family in (None, how.family):
             runner.check(range(start, start + options.kernels), how)
     totals = runner.totals

@@ -91,6 +91,16 @@ Error Distributing::addDevice(std::unique_ptr<Region> Share,
   Share->Assumed = {};
   Share->Assumed.Violated = isl::set::empty(isl::space::unit(Share->Isl.get()));
   Share->Results.clear();
+  // So is a scalar, whose one element not every piece touches.
+  for (Container &Data : Share->Containers) {
+    if (Data.isTemporary() || Data.HoistedLoad || !Data.Strides.empty())
+      continue;
+    Data.Strides = {1};
+    for (Memlet *M : Share->memletsOf(Data)) {
+      M->Subscripts = {0};
+      Share->updateRelation(*M);
+    }
+  }
   if (Error E = screenForDevice(*Share, Devices))
     return E;
   if (Error E =

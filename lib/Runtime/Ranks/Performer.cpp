@@ -68,7 +68,7 @@ void Performer::direct(const Script &Common, const Vector<Script> &Own) {
   Vector<Script> Texts;
   for (int64_t To = 0; To < Ranks; ++To) {
     Script &Text = Texts.append();
-    if (!Own.empty() && Own[To].empty())
+    if (To != 0 && !Own.empty() && Own[To].empty())
       continue;
     Text.append(Common);
     if (!Own.empty())
@@ -192,6 +192,9 @@ void Performer::run(const Script &Whole) {
     switch (auto What = Text.take<Order>()) {
     case Order::Enter:
       enter(Text);
+      break;
+    case Order::Expect:
+      Memory.expect(Text.take<Range>());
       break;
     case Order::UseGrid: {
       auto Shape = Text.take<GridShape>();

@@ -6,6 +6,8 @@
 
 #include "weft/Runtime/Ranks/Planner.h"
 
+#include "weft/Runtime/Ranks/WorkerMemory.h"
+
 using namespace weft::rt;
 
 Planner::Planner(Directory &Valid, Actions &Plan, const GridShape &Shape)
@@ -20,6 +22,17 @@ Planner::Planner(Directory &Valid, Actions &Plan, const GridShape &Shape)
 void Planner::orderAll(Order What) {
   for (Script &Text : Plan.Scripts)
     Text.put(What);
+}
+
+void Planner::expect(int64_t Rank, const Footprint &Own) {
+  if (Rank == 0)
+    return;
+  for (const ByteSet *Used : {&Own.Read, &Own.Written})
+    for (Range Run : *Used - Valid[Rank])
+      if (Run.size() >= 2 * WorkerMemory::HugePageBytes) {
+        Plan.Scripts[Rank].put(Order::Expect);
+        Plan.Scripts[Rank].put(Run);
+      }
 }
 
 void Planner::compute(int64_t Rank, const PieceList &Pieces) {
@@ -62,6 +75,7 @@ void Planner::runAlone(const Layout &Cuts, int64_t Rank,
                        const PieceList &Pieces) {
   Footprint Own(*Cuts.Site, *Cuts.Run, Pieces);
   Plan.Runs += Own.Read.countRuns() + Own.Written.countRuns();
+  expect(Rank, Own);
   Transfers Missing;
   findSources(Rank, Own.Read, Missing);
   exchange(Missing);
@@ -127,6 +141,7 @@ void Planner::runTogether(const Layout &Cuts) {
     Footprint &Own = All.append();
     Own = Footprint(*Cuts.Site, *Cuts.Run, Cuts.getPieces(Rank));
     Plan.Runs += Own.Read.countRuns() + Own.Written.countRuns();
+    expect(Rank, Own);
   }
   for (int64_t Axes = WeftTouchWrites - 1; Axes > 0; --Axes)
     broadcast(All, Axes);

@@ -125,6 +125,9 @@ void weft::rt::startRanks(RankUse Use) {
   }
 
   Performer &Self = joinJob(*Mpi);
+  // An MPI that does not know its launcher makes each process a job of its own.
+  if (Self.countRanks() < readNumber(Mpi->SizeVariable))
+    fatal("%s does not work with this launcher", Mpi->Title);
   if (Self.getRank() != 0)
     Self.serve();
   setenv(TakenVariable, "1", /*overwrite=*/1);

@@ -55,8 +55,25 @@ void WorkerMemory::cover(Range Host) {
     move(*Old, Offset);
   Mirrors.erase(First, Last);
   Mirrors.insert(First, Whole, Offset);
-  for (int64_t Seam : {Whole.Begin, Whole.End})
-    Seams.insert(std::lower_bound(Seams.begin(), Seams.end(), Seam), Seam);
+  addSeams(Whole);
+}
+
+void WorkerMemory::addSeams(Range Host) {
+  for (int64_t Seam : {Host.Begin, Host.End})
+    if (int64_t *Place = std::lower_bound(Seams.begin(), Seams.end(), Seam);
+        Place == Seams.end() || *Place != Seam)
+      Seams.insert(Place, Seam);
+}
+
+void WorkerMemory::expect(Range Host) {
+  forEachPiece(Mirrors, Host, [&](const Mirror &Own, Range Part) {
+    Range Pages = {(Part.Begin + Own.Offset + HugePageBytes - 1) &
+                       -HugePageBytes,
+                   (Part.End + Own.Offset) & -HugePageBytes};
+    if (!Pages.empty() &&
+        madvise(toPointer(Pages.Begin), Pages.size(), MADV_HUGEPAGE) == 0)
+      addSeams({Pages.Begin - Own.Offset, Pages.End - Own.Offset});
+  });
 }
 
 const WorkerMemory::Mirror &WorkerMemory::find(int64_t Address) const {

@@ -64,6 +64,7 @@ private:
   void runInTurn(const Layout &Cuts);
   void runTogether(const Layout &Cuts);
   bool overlapHalos(const Layout &Cuts, Transfers &Halos);
+  void expect(int64_t Rank, const Footprint &Own);
   void compute(int64_t Rank, const PieceList &Pieces);
   void noteWrites(int64_t Writer, const ByteSet &Written);
   void noteWrites(const Footprints &All);

@@ -24,6 +24,8 @@ namespace weft::rt {
 enum class Order : uint8_t {
   /// A SiteId, a FloatEnvironment, the context's bytes and the WeftRankArrays.
   Enter,
+  /// A Range that a worker is about to fill.
+  Expect,
   /// A GridShape, and the axes for broadcasts.
   UseGrid,
   /// A count of messages, and those.

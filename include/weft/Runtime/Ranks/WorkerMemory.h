@@ -20,8 +20,12 @@ namespace weft::rt {
 
 class WorkerMemory {
 public:
+  static constexpr int64_t HugePageBytes = int64_t(1) << 21;
+
   /// Makes room for \p Host, which may move what is here already.
   void cover(Range Host);
+  /// All of \p Host will be used, so huge pages waste nothing there.
+  void expect(Range Host);
   /// What to add to an address of rank 0's that is covered.
   int64_t getOffset(int64_t Address) const { return find(Address).Offset; }
   /// Adds \p Host to \p Local, in pieces if it spans several mirrors.
@@ -36,6 +40,7 @@ private:
   };
 
   const Mirror &find(int64_t Address) const;
+  void addSeams(Range Host);
   void move(const Mirror &Old, int64_t Offset) const;
 
   /// Sorted and disjoint.
