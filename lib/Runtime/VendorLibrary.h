@@ -19,6 +19,10 @@ namespace weft::rt::vendor {
 Status openLibrary(const char *Title, std::initializer_list<const char *> Names,
                    const char *Fix, void *&Library);
 
+/// Likewise, for the file \p Name in the directory of libweft_rt.
+Status openOwnLibrary(const char *Title, const char *Name, const char *Fix,
+                      void *&Library);
+
 bool isLoaded(const char *Name);
 
 /// Whether the program, or a library that it started with, defines \p Symbol.

@@ -8,6 +8,9 @@
 
 #include "VendorErrors.h"
 
+#include <array>
+#include <climits>
+#include <cstdio>
 #include <cstring>
 #include <dlfcn.h>
 
@@ -41,6 +44,19 @@ Status vendor::openLibrary(const char *Title,
     }
   }
   return Result;
+}
+
+Status vendor::openOwnLibrary(const char *Title, const char *Name,
+                              const char *Fix, void *&Library) {
+  // $ORIGIN would be the directory of a sanitizer, which intercepts dlopen.
+  Dl_info Runtime = {};
+  dladdr(reinterpret_cast<void *>(&meansAbsent), &Runtime);
+  const char *Own = Runtime.dli_fname ? Runtime.dli_fname : "";
+  const char *Slash = std::strrchr(Own, '/');
+  std::array<char, PATH_MAX> Path;
+  std::snprintf(Path.data(), Path.size(), "%.*s%s",
+                Slash ? static_cast<int>(Slash + 1 - Own) : 0, Own, Name);
+  return openLibrary(Title, {Path.data()}, Fix, Library);
 }
 
 bool vendor::isLoaded(const char *Name) {

@@ -25,6 +25,11 @@ Status vendor::openLibrary(const char *Title,
               Title);
 }
 
+Status vendor::openOwnLibrary(const char *Title, const char *Name,
+                              const char *Fix, void *&Library) {
+  return openLibrary(Title, {Name}, Fix, Library);
+}
+
 bool vendor::isLoaded(const char *) { return false; }
 
 /// The runtime itself is all that is known to be there.

@@ -2,8 +2,8 @@
 """Compares Weft with plain clang on the kernels of generate.py.
 
 A program's number decides its kernels, its flags, and whether it runs on
-threads or on the emulator. With --mpi it runs on ranks too. Each fault is narrowed to one kernel, which is kept
-with the commands that show it.
+threads or on the emulator. With --mpi it runs on ranks too. Each fault is
+narrowed to one kernel, which is kept with the commands that show it.
 """
 
 import argparse

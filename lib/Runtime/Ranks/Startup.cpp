@@ -18,6 +18,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <pthread.h>
 #include <unistd.h>
 
 using namespace weft::rt;
@@ -37,10 +38,10 @@ struct Launcher {
 } // namespace
 
 static constexpr std::array<Launcher, 2> Launchers = {{
-    {"openmpi", "Weft's library for Open MPI", "$ORIGIN/libweft_openmpi.so",
+    {"openmpi", "Weft's library for Open MPI", "libweft_openmpi.so",
      "install libopenmpi-dev and build Weft again", "OMPI_COMM_WORLD_SIZE",
      "OMPI_COMM_WORLD_RANK"},
-    {"mpich", "Weft's library for MPICH", "$ORIGIN/libweft_mpich.so",
+    {"mpich", "Weft's library for MPICH", "libweft_mpich.so",
      "install libmpich-dev and build Weft again", "PMI_SIZE", "PMI_RANK"},
 }};
 
@@ -74,7 +75,7 @@ static Performer &joinJob(const Launcher &Mpi) {
 
   void *Library = nullptr;
   if (Status Opened =
-          vendor::openLibrary(Mpi.Title, {Mpi.Library}, Mpi.Fix, Library);
+          vendor::openOwnLibrary(Mpi.Title, Mpi.Library, Mpi.Fix, Library);
       !Opened.ok())
     fatal("%s", Opened.Message.data());
   const void *Calls = vendor::findSymbol(Library, TransportSymbol);
@@ -86,6 +87,14 @@ static Performer &joinJob(const Launcher &Mpi) {
     sigaction(Signal, &Actions[Signal], nullptr);
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   return *Self;
+}
+
+/// After pthread_exit in main, a process lasts as long as its last thread, and
+/// those of MPI would never end.
+static void stopWithThisThread() {
+  pthread_key_t Key;
+  if (pthread_key_create(&Key, [](void *) { stopRanks(); }) == 0)
+    pthread_setspecific(Key, TakenVariable);
 }
 
 /// Null if there is to be no job, and then \p Why says why.
@@ -126,10 +135,15 @@ void weft::rt::startRanks(RankUse Use) {
 
   Performer &Self = joinJob(*Mpi);
   // An MPI that does not know its launcher makes each process a job of its own.
-  if (Self.countRanks() < readNumber(Mpi->SizeVariable))
-    fatal("%s does not work with this launcher", Mpi->Title);
-  if (Self.getRank() != 0)
+  for (const Launcher &Known : Launchers)
+    if (Self.countRanks() == 1 && readNumber(Known.SizeVariable) > 1)
+      fatal("%s does not work with this launcher", Mpi->Title);
+  if (Self.getRank() != 0) {
+    // Launchers pass these to every rank, but they are meant for the program.
+    for (int Signal : {SIGUSR1, SIGUSR2})
+      signal(Signal, SIG_IGN);
     Self.serve();
+  }
   setenv(TakenVariable, "1", /*overwrite=*/1);
   int64_t LocalRanks = countLocalRanks();
   Cluster Job = {Self.countRanks(), LocalRanks >= Self.countRanks(),
@@ -139,4 +153,5 @@ void weft::rt::startRanks(RankUse Use) {
                   : Use == RankUse::ByCost ? CyclesBeforeRanks
                                            : INT64_MAX);
   at_quick_exit(stopRanks);
+  stopWithThisThread();
 }

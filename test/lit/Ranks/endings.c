@@ -8,19 +8,21 @@
 // CHECK:      openmpi return: status 0, constructor 2997 destructor
 // CHECK-NEXT: openmpi exit: status 42, constructor 2997 destructor
 // CHECK-NEXT: openmpi thread: status 43, constructor 2997 destructor
+// CHECK-NEXT: openmpi outlive: status 0, constructor 2997 2997 destructor
 // CHECK-NEXT: openmpi quick: status 0, constructor 2997{{$}}
 // CHECK-NEXT: openmpi abort: signal 6, constructor 2997{{$}}
 // CHECK-NEXT: openmpi lost: signal 9, constructor 2997{{$}}
 // CHECK-NEXT: openmpi children: status 0, constructor 2997 2997 constructor 2997 destructor destructor
-// CHECK-NEXT: openmpi idle: status 0, constructor 2997 asleep destructor
+// CHECK-NEXT: openmpi idle: status 0, constructor 2997 asleep 2997 destructor
 // CHECK-NEXT: mpich return: status 0, constructor 2997 destructor
 // CHECK-NEXT: mpich exit: status 42, constructor 2997 destructor
 // CHECK-NEXT: mpich thread: status 43, constructor 2997 destructor
+// CHECK-NEXT: mpich outlive: status 0, constructor 2997 2997 destructor
 // CHECK-NEXT: mpich quick: status 0, constructor 2997{{$}}
 // CHECK-NEXT: mpich abort: signal 6, constructor 2997{{$}}
 // CHECK-NEXT: mpich lost: signal 9, constructor 2997{{$}}
 // CHECK-NEXT: mpich children: status 0, constructor 2997 2997 constructor 2997 destructor destructor
-// CHECK-NEXT: mpich idle: status 0, constructor 2997 asleep destructor
+// CHECK-NEXT: mpich idle: status 0, constructor 2997 asleep 2997 destructor
 
 // Without mpirun the program just runs, and loads no MPI.
 // RUN: env LD_DEBUG=files %t return 2>&1 \
@@ -28,6 +30,11 @@
 // RUN: env WEFT_DEVICE=mpi not %t return 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ALONE: 2997
 // ABSENT: weft: error: WEFT_DEVICE=mpi: the program was not started by mpirun
+
+// Under the wrong launcher, every rank would run the whole program.
+// RUN: env WEFT_MPI=mpich UCX_TLS=self not %launch openmpi 2 %t return 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WRONG --implicit-check-not=2997
+// WRONG: weft: error: Weft's library for MPICH does not work with this launcher
 
 #include <pthread.h>
 #include <signal.h>
@@ -51,6 +58,11 @@ static void compute(void) {
 }
 
 static void *leave(void *unused) { exit(43); }
+
+static void *carryOn(void *unused) {
+  compute();
+  return NULL;
+}
 
 /// The other child of this job's launcher.
 static pid_t findWorker(void) {
@@ -85,6 +97,11 @@ int main(int argc, char **argv) {
     pthread_create(&thread, NULL, leave, NULL);
     pthread_join(thread, NULL);
   }
+  if (!strcmp(how, "outlive")) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, carryOn, NULL);
+    pthread_exit(NULL);
+  }
   if (!strcmp(how, "lost")) {
     kill(findWorker(), SIGKILL);
     compute();
@@ -100,5 +117,8 @@ int main(int argc, char **argv) {
     double before = countSeconds(findWorker());
     usleep(400000);
     puts(countSeconds(findWorker()) - before < 0.1 ? "asleep" : "spinning");
+    // As the launcher would, for a program that saves its state on request.
+    kill(findWorker(), SIGUSR1);
+    compute();
   }
 }

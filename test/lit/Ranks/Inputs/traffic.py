@@ -24,7 +24,8 @@ def run(ranks, *arguments, binary=program, mpi="openmpi", device="mpi"):
     assert output == subprocess.check_output([plain, *arguments])
     with open("stats.json") as stats, open("trace.json") as trace:
         events = [each["args"] for each in json.load(trace)["traceEvents"]]
-        return json.load(stats), [each for each in events if "overlapped" in each]
+        runs = [each for each in events if "overlapped" in each]
+        return json.load(stats), runs
 
 
 def predict(ranks, *arguments):
@@ -54,7 +55,8 @@ assert predict(4, "heat", n, 12) == long["bytes_between_ranks"]
 n = 1026
 totals, _ = run(3, "heat", n, 2)
 share = 2 * (342 + 2) * n * 8
-assert share * 0.98 <= totals["worker_bytes"] <= share + 4 * os.sysconf("SC_PAGESIZE")
+page = os.sysconf("SC_PAGESIZE")
+assert share * 0.98 <= totals["worker_bytes"] <= share + 4 * page
 
 # SUMMA on a grid of r x c sends A to c - 1 more ranks and B to r - 1, once the
 # three matrices have been scattered. It then gathers C.
