@@ -10,6 +10,7 @@
 #include "weft/Runtime/Offload/Choice.h"
 #include "weft/Runtime/Offload/Fork.h"
 #include "weft/Runtime/Ranks/Ranks.h"
+#include "weft/Runtime/RegionCounts.h"
 #include "weft/Runtime/Statistics.h"
 #include "weft/Runtime/Trace.h"
 
@@ -34,6 +35,8 @@ Statistics weft::rt::Stats;
     startTrace(File);
   if (const char *File = readVariable("WEFT_STATS"))
     Stats.enable(File);
+  if (const char *Directory = readVariable(RegionCountsVariable))
+    startRegionCounts(Directory);
 }
 
 [[gnu::destructor(101)]] static void shutDown() {

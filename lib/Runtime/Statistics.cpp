@@ -7,6 +7,7 @@
 #include "weft/Runtime/Statistics.h"
 
 #include "weft/Runtime/Abi.h"
+#include "weft/Runtime/RegionCounts.h"
 
 #include <cerrno>
 #include <cinttypes>
@@ -49,6 +50,8 @@ void Statistics::write() const {
 }
 
 void weft_rt_count(int64_t Event) {
+  countForRegion(reinterpret_cast<uintptr_t>(__builtin_return_address(0)),
+                 Event);
   if (Event == WeftRegionRun)
     Stats.add(Total::RegionRuns);
   else if (Event == WeftGuardFailure)
