@@ -170,14 +170,22 @@ bool Refusal::covers(const Refusal &Inner) const {
              Inner.Why);
 }
 
-void Refusal::log(raw_ostream &OS) const {
-  Wording Words = wordingOf(Why);
-  auto [Before, After] = Words.Cause.split('%');
-  OS << Before << (Words.Cause.contains('%') ? Subject : "") << After;
+std::string Refusal::cause() const {
+  StringRef Cause = wordingOf(Why).Cause;
+  auto [Before, After] = Cause.split('%');
+  std::string Text =
+      (Before + (Cause.contains('%') ? Subject : "") + After).str();
   if (Where && Where.getLine())
-    OS << " (line " << Where.getLine() << ")";
-  if (!Words.Fix.empty())
-    OS << "; " << Words.Fix;
+    Text += " (line " + std::to_string(Where.getLine()) + ")";
+  return Text;
+}
+
+StringRef Refusal::fix() const { return wordingOf(Why).Fix; }
+
+void Refusal::log(raw_ostream &OS) const {
+  OS << cause();
+  if (!fix().empty())
+    OS << "; " << fix();
 }
 
 Error weft::refuse(Reason Why, const Instruction *Culprit,

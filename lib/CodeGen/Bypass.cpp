@@ -63,6 +63,12 @@ void Bypass::finish() {
   E.B.CreateBr(Exit);
 }
 
+void weft::countEvent(Emitter &E, int64_t Event) {
+  // The runtime knows the region by the return address.
+  E.call("weft_rt_count", E.B.getVoidTy(), E.constant(Event))
+      ->setTailCallKind(CallInst::TCK_NoTail);
+}
+
 void weft::giveUpIf(Emitter &E, Value *Condition, bool IsCounted) {
   IRBuilder<> &B = E.B;
   BasicBlock *Stop = E.createBlock("give.up"), *Go = E.createBlock("go.on");
@@ -70,7 +76,7 @@ void weft::giveUpIf(Emitter &E, Value *Condition, bool IsCounted) {
                  MDBuilder(B.getContext()).createUnlikelyBranchWeights());
   B.SetInsertPoint(Stop);
   if (IsCounted)
-    E.call("weft_rt_count", B.getVoidTy(), E.constant(WeftGuardFailure));
+    countEvent(E, WeftGuardFailure);
   B.CreateRet(B.getFalse());
   B.SetInsertPoint(Go);
 }

@@ -27,6 +27,9 @@ private:
   llvm::BasicBlock *Exiting, *Exit, *Original;
 };
 
+/// Tells the runtime of a WeftEvent.
+void countEvent(Emitter &E, int64_t Event);
+
 /// In a function that returns whether it has run: returns false if
 /// \p Condition holds. With \p IsCounted, that is a failure of the guard.
 void giveUpIf(Emitter &E, llvm::Value *Condition, bool IsCounted);

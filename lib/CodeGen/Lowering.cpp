@@ -120,7 +120,7 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Memory.release(Opts.UseRuntime);
   giveUpIf(E, WasUndone, Opts.UseRuntime);
   if (Opts.UseRuntime)
-    E.call("weft_rt_count", B.getVoidTy(), E.constant(WeftRegionRun));
+    countEvent(E, WeftRegionRun);
   B.CreateRet(B.getTrue());
 }
 

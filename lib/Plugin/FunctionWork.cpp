@@ -7,6 +7,7 @@
 #include "FunctionWork.h"
 
 #include "LoopMarks.h"
+#include "Notes.h"
 #include "Remarks.h"
 #include "ZeroFills.h"
 #include "weft/Analysis/Sweeps.h"
@@ -133,12 +134,28 @@ void weft::remarkRefusals(const Function &F, ArrayRef<RefusedNest> Refused) {
       remarkRefused(F, Nest.Where->getStartLoc(), Nest.Why);
 }
 
+bool FunctionWork::isLeftAlone(const RefusedNest &Nest) const {
+  return !offloadedAround(*Nest.Where) && !distributedAround(*Nest.Where);
+}
+
+bool FunctionWork::addsToHostRefusal(const RefusedNest &Nest) const {
+  return !Nest.IsRepeat && none_of(OnHost, [&](const RefusedNest &Host) {
+    return Host.Where == Nest.Where && Host.Why.Why == Nest.Why.Why;
+  });
+}
+
+bool FunctionWork::staysOnRoot(const RefusedNest &Nest) const {
+  const Loop &L = *Nest.Where;
+  return addsToHostRefusal(Nest) && !isSequence(L) &&
+         (L.isInnermost() || !isCoveredByRanks(L));
+}
+
 void FunctionWork::remarkOn(const Loop &L) const {
   auto IsOwn = [&](const RefusedNest &Nest) { return Nest.Where == &L; };
   auto Host = find_if(OnHost, IsOwn), Device = find_if(OnDevice, IsOwn);
   const OffloadedNest *Around = offloadedAround(L);
   const DistributedNest *Shared = distributedAround(L);
-  if (Host != OnHost.end() && !Around && !Shared)
+  if (Host != OnHost.end() && isLeftAlone(*Host))
     remarkRefusals(Original, *Host);
   const TakenNest *Whole =
       L.isOutermost() ? nullptr : takenAt(*L.getParentLoop());
@@ -149,15 +166,12 @@ void FunctionWork::remarkOn(const Loop &L) const {
     remarkJoined(Original, L.getStartLoc(), *Whole->Graph);
   if (Around && &Around->Graph->Nest == &L)
     remarkOffloaded(Original, *Around->Graph);
-  if (Device != OnDevice.end() && !Device->IsRepeat &&
-      (Host == OnHost.end() || Host->Why.Why != Device->Why.Why))
+  if (Device != OnDevice.end() && addsToHostRefusal(*Device))
     remarkNotOffloaded(Original, L.getStartLoc(), Device->Why);
   if (Shared && &Shared->Graph->Nest == &L)
     remarkDistributed(Original, *Shared->Graph, Shared->Code.hasDevice());
   if (auto Ranks = find_if(OnRanks, IsOwn);
-      Ranks != OnRanks.end() && !Ranks->IsRepeat && !isSequence(L) &&
-      (L.isInnermost() || !isCoveredByRanks(L)) &&
-      (Host == OnHost.end() || Host->Why.Why != Ranks->Why.Why))
+      Ranks != OnRanks.end() && staysOnRoot(*Ranks))
     remarkNotDistributed(Original, L.getStartLoc(), Ranks->Why);
 }
 
@@ -168,7 +182,8 @@ static DeviceModule &moduleFor(const DeviceOptions &Devices, Module &Host,
   return It != All.end() ? *It : All.emplace_back(Host, Devices);
 }
 
-void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
+void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules,
+                         Notes &Verdicts) {
   TimeTraceScope Timer("WeftLower", Original.getName());
   // A nest goes before those that dominate it, whose results it may use, and
   // before those inside it, which change its blocks.
@@ -212,7 +227,8 @@ void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
     std::optional<TakeOver> Way;
     if (!Inside.empty())
       Way.emplace(*graphOnRootAt(L));
-    if (OnRanks)
+    if (OnRanks) {
+      Notes::CodeScope Code(Verdicts, *OnRanks->Graph, M);
       OnRanks->Code.emit(OnRanks->Code.hasDevice()
                              ? &moduleFor(OnRanks->Devices, M, DeviceModules)
                              : nullptr,
@@ -220,11 +236,16 @@ void FunctionWork::lower(std::deque<DeviceModule> &DeviceModules) {
                          : graphOnRootAround(L)
                              ? Distributing::Fallback::None
                              : Distributing::Fallback::OriginalLoops);
-    if (OnDevice)
+    }
+    if (OnDevice) {
+      Notes::CodeScope Code(Verdicts, *OnDevice->Graph, M);
       OnDevice->Code.emit(moduleFor(OnDevice->Devices, M, DeviceModules),
                           OnDevice->Host);
-    if (OnHost)
+    }
+    if (OnHost) {
+      Notes::CodeScope Code(Verdicts, *OnHost->Graph, M);
       OnHost->Code.emit(OnHost->Machine, OnHost->How);
+    }
     if (Way)
       Way->emit(Inside);
   }

@@ -15,6 +15,8 @@
 
 namespace weft {
 
+class Notes;
+
 /// A nest that is ready to be lowered.
 struct TakenNest {
   std::unique_ptr<Region> Graph;
@@ -74,11 +76,16 @@ struct FunctionWork {
   HostFallback fallbackFor(const llvm::Loop &L,
                            const MachineModel &Machine) const;
 
+  /// Which refusals, of the host, a device and the ranks, are worth a remark.
+  bool isLeftAlone(const RefusedNest &Nest) const;
+  bool addsToHostRefusal(const RefusedNest &Nest) const;
+  bool staysOnRoot(const RefusedNest &Nest) const;
+
   void remarkOn(const llvm::Loop &L) const;
   /// Emits all nests, and makes the scratch copy the function's body. At a
   /// link, nests may come with different options, and so need several device
   /// modules.
-  void lower(std::deque<DeviceModule> &DeviceModules);
+  void lower(std::deque<DeviceModule> &DeviceModules, Notes &Verdicts);
 };
 
 } // namespace weft

@@ -153,6 +153,15 @@ static Problem applyDumpGraph(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
+static Problem applyNotes(std::string_view Value, Options &Opts) {
+  if (!contains({"all", "regions", "none"}, Value))
+    return "valid values are all, regions and none";
+  Opts.Notes = Value == "all"    ? NoteScope::All
+               : Value == "none" ? NoteScope::None
+                                 : NoteScope::Regions;
+  return std::nullopt;
+}
+
 static Problem applySkip(std::string_view Value, Options &Opts) {
   std::vector<std::string_view> Names = splitList(Value);
   if (contains(Names, ""))
@@ -214,7 +223,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static constexpr std::array<OptionInfo, 18> OptionTable = {{
+static constexpr std::array<OptionInfo, 19> OptionTable = {{
     {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator, mpi",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
@@ -237,6 +246,8 @@ static constexpr std::array<OptionInfo, 18> OptionTable = {{
     {"libmvec", "VERSION", "glibc's vector maths: 2.35, 2.22 or none",
      applyLibmvec},
     {"dump-graph", "DIR", "write each region's graph into DIR", applyDumpGraph},
+    {"notes", "WHICH",
+     "objects with notes for weft profile: all, regions, none", applyNotes},
     {"skip", "FUNCTION,...", "leave these functions alone", applySkip},
     {"steps", "STEP,...", "use only these scheduling steps", applySteps},
     {"cache", "L1,L2,L3", "cache sizes in bytes, K or M; 0 for the target's",

@@ -12,6 +12,7 @@
 #include "FunctionWork.h"
 #include "GraphDump.h"
 #include "LoopMarks.h"
+#include "Notes.h"
 #include "Reassociate.h"
 #include "Sequences.h"
 #include "weft/Analysis/Lifter.h"
@@ -42,7 +43,8 @@ public:
   Pipeline(Module &M, FunctionAnalysisManager &FAM,
            const WeftPass::Settings &Given, const Options &Opts)
       : M(M), FAM(FAM), Given(Given), Opts(Opts),
-        Filter(M, Opts, Given.Level > 0), Calls(FAM, Filter) {}
+        Filter(M, Opts, Given.Level > 0), Calls(FAM, Filter),
+        Verdicts(Opts.Notes) {}
 
   /// Returns whether the module changed.
   bool run();
@@ -83,6 +85,7 @@ private:
   const Options &Opts;
   FunctionFilter Filter;
   Callees Calls;
+  Notes Verdicts;
   bool Changed = false;
 };
 } // namespace
@@ -436,6 +439,7 @@ void Pipeline::report(const FunctionWork &Work) {
   for (const Loop *L :
        FAM.getResult<LoopAnalysis>(Work.Scratch->get()).getLoopsInPreorder())
     Work.remarkOn(*L);
+  Verdicts.add(Work);
   printRefusals(Work.Original, Work.OnHost);
 }
 
@@ -491,6 +495,7 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
     return planChains(F, {});
   auto LeaveAlone = [&](const Refusals &Refused) {
     remarkRefusals(F, Refused);
+    Verdicts.add(F, Refused);
     printRefusals(F, Refused);
     return std::nullopt;
   };
@@ -547,7 +552,7 @@ bool Pipeline::run() {
         Planned.push_back(std::move(*Work));
   std::deque<DeviceModule> DeviceModules;
   for (FunctionWork &Work : Planned)
-    Work.lower(DeviceModules);
+    Work.lower(DeviceModules, Verdicts);
   for (DeviceModule &Device : DeviceModules) {
     auditFp64(Device.kernels(), Device.options().Fp64);
     Device.finish();
@@ -557,6 +562,7 @@ bool Pipeline::run() {
          return !Work.Distributed.empty();
        })))
     Changed |= askForRanks(M);
+  Changed |= Verdicts.embed(M, Given.When == WeftPass::Stage::Link);
   return Changed || !Planned.empty();
 }
 

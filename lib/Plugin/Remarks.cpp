@@ -151,7 +151,7 @@ static std::string describe(const Container &Data) {
                         : "what it loads from '" + Object + "'";
 }
 
-static std::string describeGuard(const Region &R) {
+std::string weft::describeGuard(const Region &R) {
   Phrases Needs;
   Needs.add(R.Estimate.NeedsThreads ? "there is enough work for two threads"
                                     : "there is enough work");
@@ -195,17 +195,36 @@ static void remarkMissed(const Function &F, const DebugLoc &Nest,
               << Outcome << ore::NV("Reason", Why.message()));
 }
 
+static bool onlyTakesTurns(const Region &R) {
+  return R.Steps.size() == 1 &&
+         StringRef(R.Steps.front()).starts_with("take-turns");
+}
+
+std::string weft::describeTaken(const Region &R) {
+  return onlyTakesTurns(R) ? "let the threads take turns, each at its own data"
+                           : describeSteps(R) + describeNodes(R);
+}
+
+std::string weft::describeOffloaded(const Region &R) {
+  return describeKernels(R) + describeNodes(R);
+}
+
+std::vector<Refusal> weft::orderedSumsOf(const Region &R) {
+  bool IsReduced = false;
+  R.Root->forEach([&](const Scope &S) { IsReduced |= S.K == Scope::Reduce; });
+  std::vector<Refusal> Sums;
+  for (const Tasklet *T : R.allTasklets())
+    if (T->depth() == 1 && isOrderedSum(*T) && !IsReduced)
+      Sums.emplace_back(Reason::OrderedSum, T->Location, "a scalar");
+  return Sums;
+}
+
 void weft::remarkTaken(const Function &F, const Region &R) {
   if (!wantsRemarks(F.getContext()))
     return;
-  bool IsReduced = false;
-  R.Root->forEach([&](const Scope &S) { IsReduced |= S.K == Scope::Reduce; });
-  for (const Tasklet *T : R.allTasklets())
-    if (T->depth() == 1 && isOrderedSum(*T) && !IsReduced)
-      remarkMissed(F, R.Location, "sum not run in parallel: ",
-                   Refusal(Reason::OrderedSum, T->Location, "a scalar"));
-  if (R.Steps.size() == 1 &&
-      StringRef(R.Steps.front()).starts_with("take-turns"))
+  for (const Refusal &Why : orderedSumsOf(R))
+    remarkMissed(F, R.Location, "sum not run in parallel: ", Why);
+  if (onlyTakesTurns(R))
     return;
   OptimizationRemarkEmitter Out(&F, nullptr);
   Out.emit(
@@ -268,6 +287,12 @@ static std::string describeGrid(const Distribution &Ranks) {
   for (const auto &[Kind, Objects] : Moves)
     Text += ("; " + Verbs[Kind] + " " + Objects.str()).str();
   return Text;
+}
+
+std::string weft::describeDistributed(const Region &Share, bool HasDevice) {
+  return describeGrid(*Share.Ranks) +
+         "; on each rank: " + describeSteps(Share) +
+         (HasDevice ? ", or on its device" : "");
 }
 
 void weft::remarkDistributed(const Function &F, const Region &Share,

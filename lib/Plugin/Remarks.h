@@ -27,6 +27,14 @@ void remarkNotDistributed(const llvm::Function &F, const llvm::DebugLoc &Nest,
 void remarkRefused(const llvm::Function &F, const llvm::DebugLoc &Nest,
                    const Refusal &Why);
 
+/// The remarks' own words.
+std::string describeTaken(const Region &R);
+std::string describeOffloaded(const Region &R);
+std::string describeDistributed(const Region &Share, bool HasDevice);
+std::string describeGuard(const Region &R);
+/// The sums in a region that still run on one thread.
+std::vector<Refusal> orderedSumsOf(const Region &R);
+
 /// Whether anyone is listening.
 bool wantsRemarks(const llvm::LLVMContext &Ctx);
 

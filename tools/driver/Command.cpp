@@ -62,6 +62,10 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
   // The user's own choice comes later, and so wins.
   if (Request.MayApproximate && mayUseLibmvec(Request, Tools))
     Options.insert(Options.begin(), "libmvec=" + Tools.LibmvecVersion);
+  // Nobody sees the objects of a command that also links, so they need not be
+  // plain clang's.
+  if (Request.LastPhase == Phase::Link && !Request.IsRelocatable)
+    Options.insert(Options.begin(), "notes=all");
   // A bare -mllvm would also reach the assembler, which has no plugin.
   const char *Frontend = Tools.IsFlang ? "-Xflang" : "-Xclang";
   for (const std::string &Option : Options)

@@ -81,6 +81,9 @@ public:
   bool holdsForInnerLoops() const;
   /// Whether \p Inner, for a loop inside the nest, would tell the user no more.
   bool covers(const Refusal &Inner) const;
+  std::string cause() const;
+  /// What the user can change, if anything.
+  llvm::StringRef fix() const;
   /// The cause and, where there is one, what the user can change.
   void log(llvm::raw_ostream &OS) const override;
   std::error_code convertToErrorCode() const override {

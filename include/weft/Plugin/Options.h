@@ -27,6 +27,9 @@ namespace weft {
 /// The oldest glibc that the program must run with, if it may use libmvec.
 enum class Libmvec : uint8_t { None, Glibc222, Glibc235 };
 
+/// Which objects carry notes for weft profile.
+enum class NoteScope : uint8_t { None, Regions, All };
+
 struct Options {
   /// False under target=serial, whose code needs no runtime library.
   bool UseRuntime = true;
@@ -43,6 +46,9 @@ struct Options {
   Libmvec VectorLibrary = Libmvec::None;
   /// dump-graph=DIR, or empty.
   std::string DumpGraphDir;
+  /// notes=WHICH.
+  NoteScope Notes = NoteScope::Regions;
+
   /// skip=NAME,...: functions to leave alone.
   std::vector<std::string> SkippedFunctions;
   /// steps=NAME,...: the steps that the scheduler may use.

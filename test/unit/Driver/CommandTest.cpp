@@ -11,6 +11,7 @@
 using namespace weft::driver;
 
 static const std::string Plugin = " -fpass-plugin=L/libWeft.so";
+static const std::string Notes = " -Xclang -mllvm -Xclang -weft-notes=all";
 static const std::string Serial = " -Xclang -mllvm -Xclang -weft-target=serial";
 static const std::string LinkPlugin =
     " -Xlinker --load-pass-plugin=L/libWeft.so";
@@ -33,7 +34,7 @@ static void expectAdds(std::initializer_list<std::string> Lines,
 TEST(Command, CompileAndLink) {
   expectAdds({"a.c", "-shared a.cpp", "-MD a.c", "-x c -", "-xc a.txt",
               "-nostdlib a.c", "a.h a.c", "-flto -fno-lto a.c"},
-             Plugin + Runtime);
+             Plugin + Notes + Runtime);
 }
 
 TEST(Command, CompileOnly) {
@@ -72,18 +73,20 @@ TEST(Command, LtoLoadsThePluginOnlyIntoLld) {
 }
 
 TEST(Command, TargetsWithoutARuntimeAreSerial) {
-  expectAdds(
-      {"--target=aarch64-linux-gnu a.c", "-target x86_64-w64-mingw32 a.c",
-       "--target=x86_64-linux-musl a.c", "-m32 a.c", "-c -ffreestanding a.c"},
-      Plugin + Serial);
-  expectAdds({"--target=x86_64-pc-linux-gnu a.c"}, Plugin + Runtime);
+  expectAdds({"--target=aarch64-linux-gnu a.c",
+              "-target x86_64-w64-mingw32 a.c",
+              "--target=x86_64-linux-musl a.c", "-m32 a.c"},
+             Plugin + Notes + Serial);
+  expectAdds({"-c -ffreestanding a.c"}, Plugin + Serial);
+  expectAdds({"--target=x86_64-pc-linux-gnu a.c"}, Plugin + Notes + Runtime);
   EXPECT_EQ(getCommand("-m32 --weft-target=cpu a.c"),
-            "cc -m32 a.c" + Plugin +
+            "cc -m32 a.c" + Plugin + Notes +
                 " -Xclang -mllvm -Xclang -weft-target=cpu");
 }
 
 TEST(Command, OptionsReachOnlyTheFrontend) {
-  EXPECT_EQ(getCommand("--weft-target=serial a.c"), "cc a.c" + Plugin + Serial);
+  EXPECT_EQ(getCommand("--weft-target=serial a.c"),
+            "cc a.c" + Plugin + Notes + Serial);
   EXPECT_EQ(getCommand("--weft-budget=5 a.o"), "cc a.o" + Runtime);
   EXPECT_EQ(getCommand("--weft-budget=5 -c a.f90", /*IsFlang=*/true),
             "cc -c a.f90" + Plugin + " -Xflang -mllvm -Xflang -weft-budget=5");
