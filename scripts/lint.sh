@@ -8,7 +8,8 @@ build=$(realpath -m "${WEFT_BUILD_DIR:-$root/build}")
 source "$root/scripts/packages.sh"
 
 require clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 \
-  shellcheck:shellcheck flake8:flake8 mypy:mypy git:git
+  shellcheck:shellcheck flake8:flake8 mypy:mypy git:git \
+  eslint:eslint node-typescript:tsc node-css-tree:/usr/share/nodejs/css-tree
 # clang-tidy reads the compile commands and the precompiled header.
 "$root/scripts/build.sh"
 cd "$root"
@@ -26,6 +27,11 @@ check "clang-format-22 --dry-run --Werror" '*.cpp' '*.h'
 check "shellcheck -x" '*.sh' .ci/run
 check flake8 '*.py' '*/lit.local.cfg'
 check "mypy --strict" '*.py' ':!test'
+# Where Debian puts its modules, for a Node.js from elsewhere.
+export NODE_PATH=/usr/share/nodejs${NODE_PATH:+:$NODE_PATH}
+check "eslint --format=unix --max-warnings=0" 'lib/*.js' ':!*/.eslintrc.js'
+check "tsc --project" '*/tsconfig.json'
+check "node scripts/lint-css.js" '*.css'
 
 echo "== clang-tidy-22"
 # The sources in test/lit and test/programs are the compiler's input, with no

@@ -17,7 +17,8 @@ fi
 # Elsewhere, the tests that need these are skipped if they are missing.
 if is_debian_12; then
   packages+=(libamdhip64-dev:/usr/include/hip rocm-device-libs:/usr/lib/cmake/AMDDeviceLibs
-    libopenblas-dev:/usr/share/doc/libopenblas-dev)
+    libopenblas-dev:/usr/share/doc/libopenblas-dev
+    chromium-headless-shell:chromium-headless-shell)
   [[ -n ${WEFT_NO_MPI:-} ]] || packages+=(libmpich-dev:mpicc.mpich mpich:mpirun.mpich)
 fi
 require "${packages[@]}"

@@ -5,7 +5,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS Compiler/*.cpp)
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS Devices/*.cpp)
-list(REMOVE_ITEM support_sources "" ${compiler_sources} ${device_sources})
+file(GLOB_RECURSE profile_sources CONFIGURE_DEPENDS Profile/*.cpp)
+list(REMOVE_ITEM support_sources ""
+  ${compiler_sources} ${device_sources} ${profile_sources})
 
 # The runtime and the drivers, which use no LLVM library.
 add_executable(WeftSupportTests ${support_sources})
@@ -15,6 +17,12 @@ target_link_libraries(WeftSupportTests PRIVATE
 # These reach into the runtime, whose shared library exports only the ABI.
 add_executable(WeftDeviceTests ${device_sources})
 target_link_libraries(WeftDeviceTests PRIVATE weft_rt_static GTest::gtest_main)
+
+if(TARGET WeftProfile)
+  enable_language(ASM)
+  add_executable(WeftProfileTests ${profile_sources} Profile/Loops.S)
+  target_link_libraries(WeftProfileTests PRIVATE WeftProfile GTest::gtest_main)
+endif()
 
 if(compiler_sources)
   # As a library, the tests get the flags of WeftCore's precompiled header.
