@@ -5,7 +5,8 @@ time     Weft's ranks against one rank, and against the explicit MPI version
 bytes    the bytes that the cost model predicts, against those that are counted
 predict  the cost model's speed-up on more ranks than can be run
 
-Each rank has one thread, and all run on this machine.
+Each rank has one thread, and all run on this machine. For timing, each is bound
+to a core.
 """
 
 import argparse
@@ -58,7 +59,8 @@ class Bench:
             jobs = [[*self.launcher(1), self.program],
                     [*self.launcher(ranks), self.program],
                     [*self.launcher(ranks), explicit]]
-            rounds = [[self.run([*job, *case], {}) for job in jobs]
+            bound = {"WEFT_TEST_BINDING": "core"}
+            rounds = [[self.run([*job, *case], bound) for job in jobs]
                       for _ in range(self.options.repeats)]
             if len({run.stdout.split()[-1]
                     for runs in rounds for run in runs}) > 1:

@@ -78,7 +78,7 @@ Plan &Ledger::keep(Script Key, Plan *New) {
 
 Plan &Ledger::planRun(const WeftRankSite &Site, const WeftRankRun &Run) {
   Script Key;
-  Key.put(&Site);
+  Key.put(toAddress(&Site));
   Key.put(Run.Whole);
   Key.putList(static_cast<const char *>(Run.Key), Run.KeyBytes);
   if (Plan *Old = recall(Key))

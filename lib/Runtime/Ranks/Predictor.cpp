@@ -83,7 +83,7 @@ public:
 
 Director *weft::rt::createPredictor(const char *RankCounts) {
   auto *Made = create<Predictor>();
-  for (const char *Next = RankCounts;; ++Next) {
+  for (const char *Next = RankCounts;;) {
     char *End = nullptr;
     int64_t Ranks = std::strtoll(Next, &End, 10);
     if (Ranks < 1 || Ranks > MostRanks || (*End != ',' && *End != '\0'))
@@ -91,7 +91,8 @@ Director *weft::rt::createPredictor(const char *RankCounts) {
             ", as in 2,4,8",
             RankCounts, MostRanks);
     Made->All.push(create<Forecast>(Ranks));
-    if (*(Next = End) == '\0')
+    if (*End == '\0')
       return Made;
+    Next = End + 1;
   }
 }

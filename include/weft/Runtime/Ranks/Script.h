@@ -48,6 +48,10 @@ enum class Order : uint8_t {
   Stop,
 };
 
+template <typename T> constexpr size_t countWords(size_t Values) {
+  return ((Values * sizeof(T)) + sizeof(int64_t) - 1) / sizeof(int64_t);
+}
+
 class Script {
 public:
   template <typename T> void put(const T &Value) { putWords(&Value, 1); }
@@ -73,10 +77,10 @@ private:
     static_assert(std::is_trivially_copyable_v<T>);
     if (Count == 0)
       return;
-    size_t Old = Words.size(), Bytes = Count * sizeof(T);
-    Words.resize(Old + ((Bytes + sizeof(int64_t) - 1) / sizeof(int64_t)));
+    size_t Old = Words.size();
+    Words.resize(Old + countWords<T>(Count));
     Words.end()[-1] = 0;
-    std::memcpy(&Words[Old], Values, Bytes);
+    std::memcpy(&Words[Old], Values, Count * sizeof(T));
   }
 };
 
@@ -103,7 +107,7 @@ public:
 private:
   template <typename T> void takeWords(T *Values, size_t Count) {
     std::memcpy(static_cast<void *>(Values), Next, Count * sizeof(T));
-    Next += ((Count * sizeof(T)) + sizeof(int64_t) - 1) / sizeof(int64_t);
+    Next += countWords<T>(Count);
   }
 
   const int64_t *Next, *End;
