@@ -70,7 +70,7 @@ unsigned SourceLoop::lineOf(const Instruction &I) const {
 
 void SourceLoop::findRange(const MachineLoop &L) {
   const SourceFrame &Test = Frames.back();
-  unsigned First = Test.Line, Last = Test.Line;
+  unsigned First = Test.Line, Last = Test.Line, FirstTest = Test.Line;
   bool HasWorkAtTest = false;
   for (unsigned Index : L.Blocks)
     for (const Instruction &I : L.Function.Blocks[Index].Code) {
@@ -85,10 +85,13 @@ void SourceLoop::findRange(const MachineLoop &L) {
         continue;
       First = std::min(First, Line);
       Last = std::max(Last, Line);
+      if (I.Goes == Flow::Branch && !L.owns(Index))
+        FirstTest = std::min(FirstTest, Line);
       HasWorkAtTest |= Line == Test.Line && I.Does != Work::ScalarInteger &&
                        I.Does != Work::Other;
     }
-  // The test is on the first line, except in a do-while loop.
+  // The test is on the first line, except in a do-while loop. But gcc gives an
+  // OpenMP loop's the line of its last statement, after the loops inside it.
   bool TestsLast = Last == Test.Line && !HasWorkAtTest;
-  Range = {Test.File.str(), TestsLast ? First : Test.Line, Last};
+  Range = {Test.File.str(), TestsLast ? First : FirstTest, Last};
 }
