@@ -26,6 +26,11 @@ protected:
   Tracer(double TickSeconds, bool StopsAtSystemCalls)
       : TickSeconds(TickSeconds), StopsAtSystemCalls(StopsAtSystemCalls) {}
 
+  static std::optional<user_regs_struct> registersOf(pid_t Thread);
+
+  std::set<pid_t> Threads;
+
+private:
   virtual void onTick() {}
   /// For all these, the thread is stopped.
   virtual void onStart(pid_t /*Thread*/) {}
@@ -35,11 +40,6 @@ protected:
   virtual void onSystemCall(pid_t /*Thread*/) {}
   virtual void onExit(pid_t /*Thread*/) {}
 
-  static std::optional<user_regs_struct> registersOf(pid_t Thread);
-
-  std::set<pid_t> Threads;
-
-private:
   llvm::Expected<Ending> trace(Child &Program);
   void handleStop(pid_t Thread, int Status);
 
