@@ -33,11 +33,8 @@ check "eslint --format=unix --max-warnings=0" 'lib/*.js' ':!*/.eslintrc.js'
 check "tsc --project" '*/tsconfig.json'
 check "node scripts/lint-css.js" '*.css'
 
-echo "== clang-tidy-22"
 # The sources in test/lit and test/programs are the compiler's input, with no
-# compile command. The biggest files go first, so that no core idles at the end.
-git ls-files -z -- 'lib/*.cpp' 'tools/*.cpp' 'test/unit/*.cpp' \
-  'test/tools/*.cpp' |
-  xargs -0 ls -S --zero |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p "$build" --quiet || status=1
+# compile command.
+check "scripts/tidy.py $(realpath --relative-to=. "$build")" 'lib/*.cpp' \
+  'tools/*.cpp' 'test/unit/*.cpp' 'test/tools/*.cpp'
 exit "$status"
