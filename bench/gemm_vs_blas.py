@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Times a triple-loop product built by Weft against OpenBLAS.
 
-Covers dgemm and sgemm in all six loop orders, with interleaved repeats. Each
+Covers dgemm and sgemm, square and thin, with interleaved repeats. Each
 run is a process of its own, so that neither side's idle threads slow the
 other, and each checks its product.
 """
 
 import argparse
 import itertools
+import math
 import os
 import sys
 import tempfile
@@ -32,6 +33,17 @@ CORE_TYPES = {
 }
 
 Environment = dict[str, str]
+Shape = tuple[int, ...]
+
+SHAPES = ["256", "512", "1000", "2000", "4000", "20000x64x64", "64x20000x64",
+          "64x64x20000", "4000x16x4000", "16x4000x4000", "2000x2000x32"]
+
+
+def shape(text: str) -> Shape:
+    edges = tuple(map(toolchain.positive, text.split("x")))
+    if len(edges) not in (1, 3):
+        raise argparse.ArgumentTypeError(f"'{text}' is neither N nor MxNxK")
+    return edges * (3 // len(edges))
 
 
 def build(compiler: str, flags: Sequence[str], executable: Path) -> Path:
@@ -41,11 +53,11 @@ def build(compiler: str, flags: Sequence[str], executable: Path) -> Path:
     return executable
 
 
-def run(executable: Path, environment: Environment,
+def run(executable: Path, edges: Shape, environment: Environment,
         options: argparse.Namespace) -> toolchain.Run:
     threads = str(options.threads)
     return toolchain.run(
-        "run", [str(executable), str(options.size)], options.timeout,
+        "run", [str(executable), *map(str, edges)], options.timeout,
         {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads,
          **environment})
 
@@ -61,7 +73,8 @@ def fastest_core(blas: Path,
     trials = []
     for environment in candidates:
         try:
-            trials.append((run(blas, environment, options), environment))
+            trials.append((run(blas, shape("1000"), environment, options),
+                           environment))
         except Failure as failure:
             core = environment.get("OPENBLAS_CORETYPE", "its default")
             print(f"OpenBLAS on {core}: {failure}", file=sys.stderr)
@@ -88,32 +101,30 @@ def compare(routine: str, folder: Path, options: argparse.Namespace) -> None:
                              folder / order)
     core, environment = fastest_core(blas, options)
 
-    # OpenBLAS runs next to each order, so both get as many tries and meet
-    # the same load.
-    pairs: dict[str, list[tuple[float, float]]] = {o: [] for o in nests}
-    for _ in range(options.repeats):
-        for order, nest in nests.items():
-            pairs[order].append((run(nest, {}, options).seconds,
-                                 run(blas, environment, options).seconds))
-
-    print(f"{routine}, size {options.size}, threads: {options.threads}, "
-          f"OpenBLAS kernel: {core}")
-    print("order  Weft GFLOP/s  OpenBLAS GFLOP/s  Weft/OpenBLAS")
-    gigaflop = 2 * options.size ** 3 / 1e9
-    for order, times in pairs.items():
-        ours, theirs = (gigaflop / min(side) for side in zip(*times))
-        print(f"{order:5}{ours:14.1f}{theirs:18.1f}{ours / theirs:15.0%}",
-              flush=True)
+    print(f"{routine}, threads: {options.threads}, OpenBLAS kernel: {core}")
+    print(f"{'rows x columns x terms':24}"
+          "order  Weft GFLOP/s  OpenBLAS GFLOP/s  Weft/OpenBLAS")
+    for edges, order in itertools.product(options.shapes, nests):
+        # In turns, both meet the same load.
+        times = [(run(nests[order], edges, {}, options).seconds,
+                  run(blas, edges, environment, options).seconds)
+                 for _ in range(options.repeats)]
+        ours, theirs = (2 * math.prod(edges) / 1e9 / min(side)
+                        for side in zip(*times))
+        print(f"{'x'.join(map(str, edges)):24}{order:5}{ours:14.1f}"
+              f"{theirs:18.1f}{ours / theirs:15.0%}", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=toolchain.positive, default=2000,
-                        metavar="N", help="matrix edge (default: %(default)s)")
+    parser.add_argument("--shapes", nargs="+", type=shape, metavar="N|MxNxK",
+                        default=list(map(shape, SHAPES)),
+                        help=f"default: {' '.join(SHAPES)}")
     parser.add_argument("--routines", nargs="+", choices=list(TYPES),
                         default=list(TYPES), help="default: both")
-    parser.add_argument("--orders", nargs="+", choices=ORDERS, default=ORDERS,
-                        help="outermost loop first (default: all)")
+    parser.add_argument("--orders", nargs="+", choices=ORDERS,
+                        default=ORDERS[:1],
+                        help="outermost loop first (default: ijk)")
     toolchain.add_common_options(parser)
     options = parser.parse_args()
     # Inherited settings could hold OpenBLAS back.

@@ -28,6 +28,8 @@ using namespace weft;
 
 /// Few enough rows of the source for the prefetcher to follow.
 static constexpr int64_t TermsPackedTogether = 8;
+/// What the micro-kernel takes in one iteration.
+static constexpr int64_t TermsInRun = 4;
 static constexpr int64_t LineBytes = 64;
 
 /// The range of \p Dim in \p Domain, whatever the dimensions \p Ignored are.
@@ -74,6 +76,7 @@ static Values blockBytes(Emitter &E, const Contraction &C,
   Values Sizes;
   Value *Depth =
       E.min(E.extent(Bounds.Box[C.SumDim]), E.constant(C.BlockDepth));
+  Depth = E.B.CreateAnd(E.add(Depth, TermsInRun - 1), -TermsInRun);
   for (auto [Operands, Dim, Panel, Block] :
        {std::tuple(&C.RowOperands, C.RowDim, C.TileRows, C.BlockRows),
         std::tuple(&C.ColumnOperands, C.ColumnDim, C.tileColumns(),
@@ -106,6 +109,8 @@ struct Side {
   Values Buffers;
   /// The block that is packed now.
   Span Block;
+  /// So many terms of a row or column lie together in a panel.
+  int64_t Run = 1;
 };
 
 /// What all, and what any, of a panel's rows or columns reach.
@@ -132,6 +137,10 @@ public:
           .Buffers.push_back(Scratch);
       Scratch = E.byteOffset(Scratch, Bytes);
     }
+    // The kernel reads these one by one, so they need no transposing.
+    if (isDenseAlong(Rows, C.SumDim) && !isDenseAlong(Rows, C.RowDim) &&
+        !Rows.Terms && !Columns.Terms)
+      Rows.Run = TermsInRun;
   }
   void run(Span AllRows, Span AllColumns, Pointwise Fused);
 
@@ -150,14 +159,15 @@ private:
     return {E.max(X.Begin, Y.Begin), E.min(X.End, Y.End)};
   }
   Value *length(Span X) { return E.subtract(X.End, X.Begin); }
+  Value *stepOf(Value *Term) { return E.subtract(Term, Terms.Begin); }
   Value *isNonEmpty(Span X) { return B.CreateICmpSLT(X.Begin, X.End); }
   Reach reach(const std::optional<Interval> &Range, unsigned Dim, Span Panel,
               Span Within);
-  Value *packed(const Side &S, unsigned Operand, Value *PanelBegin, Value *Term,
+  Value *packed(const Side &S, unsigned Operand, Value *PanelBegin, Value *Step,
                 Value *Across);
   Value *loadPacked(const Side &S, unsigned Operand, Value *PanelBegin,
-                    Value *Term, Value *Across, unsigned Width);
-  bool isDenseAcross(const Side &S) const;
+                    Value *Step, Value *Across, unsigned Width);
+  bool isDenseAlong(const Side &S, unsigned Dim) const;
   void pack(Side &S, Span Block);
   void packPanel(const Side &S, Span Panel, Span Some);
   Value *outputAt(Outputs Out, Value *Row, unsigned Column);
@@ -208,33 +218,35 @@ Reach ContractionEmitter::reach(const std::optional<Interval> &Range,
                 Within)};
 }
 
+/// \p Step counts the terms from the start of their block.
 Value *ContractionEmitter::packed(const Side &S, unsigned Operand,
-                                  Value *PanelBegin, Value *Term,
+                                  Value *PanelBegin, Value *Step,
                                   Value *Across) {
   Type *Ty = S.Operands[Operand]->Ty;
   Value *Before = E.subtract(PanelBegin, S.Block.Begin);
-  Value *Panel =
-      B.CreateGEP(Ty, S.Buffers[Operand], E.multiply(Before, length(Terms)));
+  Value *Depth = B.CreateAnd(E.add(length(Terms), S.Run - 1), -S.Run);
+  Value *Panel = B.CreateGEP(Ty, S.Buffers[Operand], E.multiply(Before, Depth));
   Value *Line = B.CreateGEP(
-      Ty, Panel, E.multiply(E.subtract(Term, Terms.Begin), S.PanelWidth));
-  return B.CreateGEP(Ty, Line, Across);
+      Ty, Panel, E.multiply(B.CreateAnd(Step, -S.Run), S.PanelWidth));
+  return B.CreateGEP(
+      Ty, Line, E.add(E.multiply(Across, S.Run), B.CreateAnd(Step, S.Run - 1)));
 }
 
 Value *ContractionEmitter::loadPacked(const Side &S, unsigned Operand,
-                                      Value *PanelBegin, Value *Term,
+                                      Value *PanelBegin, Value *Step,
                                       Value *Across, unsigned Width) {
   const Expr &X = *S.Operands[Operand];
   LoadInst *Load = B.CreateAlignedLoad(
       Width > 1 ? FixedVectorType::get(X.Ty, Width) : X.Ty,
-      packed(S, Operand, PanelBegin, Term, Across), Align(bytesOf(X)));
+      packed(S, Operand, PanelBegin, Step, Across), Align(bytesOf(X)));
   E.tagAccess(*Load, nullptr);
   return Load;
 }
 
-bool ContractionEmitter::isDenseAcross(const Side &S) const {
+bool ContractionEmitter::isDenseAlong(const Side &S, unsigned Dim) const {
   Site At = site({});
   At.Width = S.PanelWidth;
-  At.LaneSteps[S.Dim] = 1;
+  At.LaneSteps[Dim] = 1;
   bool IsDense = false;
   forEachNode(S.Operands.front(), [&](const Expr &X) {
     IsDense |= X.K == Expr::Read && Tasklets.laneStride(*X.Source, At) == 1;
@@ -248,9 +260,9 @@ void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
     for (auto [N, Operand] : enumerate(S.Operands)) {
       Value *V =
           Tasklets.widen(Tasklets.evaluate(*Operand, At, Done), At.Width);
-      E.tagAccess(*B.CreateAlignedStore(V,
-                                        packed(S, N, Panel.Begin, Term, Across),
-                                        Align(bytesOf(*Operand))),
+      E.tagAccess(*B.CreateAlignedStore(
+                      V, packed(S, N, Panel.Begin, stepOf(Term), Across),
+                      Align(bytesOf(*Operand))),
                   nullptr);
     }
   };
@@ -258,12 +270,17 @@ void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
   Value *IsWhole = B.CreateICmpEQ(length(Panel), E.constant(S.PanelWidth));
   Span Fast = {Own.All.Begin,
                B.CreateSelect(IsWhole, Own.All.End, Own.All.Begin)};
-  E.forRange(Fast.Begin, Fast.End, 1, [&](Value *Term) {
-    Site At = site({{S.Dim, Panel.Begin}, {C.SumDim, Term}});
-    At.Width = S.PanelWidth;
-    At.LaneSteps[S.Dim] = 1;
-    Pack(At, Term, E.constant(0));
-  });
+  bool HasRuns = S.Run > 1;
+  Fast.End = E.forRange(
+      Fast.Begin, E.add(Fast.End, 1 - S.Run), S.Run, [&](Value *Term) {
+        for (unsigned Across : seq(HasRuns ? S.PanelWidth : 1)) {
+          Site At =
+              site({{S.Dim, E.add(Panel.Begin, Across)}, {C.SumDim, Term}});
+          At.Width = HasRuns ? S.Run : S.PanelWidth;
+          At.LaneSteps[HasRuns ? C.SumDim : S.Dim] = 1;
+          Pack(At, Term, E.constant(Across));
+        }
+      });
 
   // Padding repeats the nearest real operand, so it reads nothing new.
   Value *Skipped = E.max(length(Fast), E.constant(0));
@@ -288,12 +305,13 @@ void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
 
 void ContractionEmitter::pack(Side &S, Span Block) {
   S.Block = Block;
-  E.forBlocks(Terms,
-              E.constant(isDenseAcross(S) ? TermsPackedTogether : C.BlockDepth),
-              [&](Span Some) {
-                E.forBlocks(Block, E.constant(S.PanelWidth),
-                            [&](Span Panel) { packPanel(S, Panel, Some); });
-              });
+  E.forBlocks(
+      Terms,
+      E.constant(isDenseAlong(S, S.Dim) ? TermsPackedTogether : C.BlockDepth),
+      [&](Span Some) {
+        E.forBlocks(Block, E.constant(S.PanelWidth),
+                    [&](Span Panel) { packPanel(S, Panel, Some); });
+      });
 }
 
 Value *ContractionEmitter::outputAt(Outputs Out, Value *Row, unsigned Column) {
@@ -341,12 +359,12 @@ void ContractionEmitter::microKernel(Outputs Out, Value *Row, Value *Column,
   };
   RegisterSums Sums(E, Tasklets, Node, Output);
   Sums.apply(
-      Some,
-      [&](unsigned N, Value *Term, unsigned Down) {
-        return loadPacked(Rows, N, Row, Term, E.constant(Down), 1);
+      {Rows.Run > 1 ? E.constant(0) : stepOf(Some.Begin), stepOf(Some.End)},
+      [&](unsigned N, Value *Step, unsigned Down) {
+        return loadPacked(Rows, N, Row, Step, E.constant(Down), 1);
       },
-      [&](unsigned N, Value *Term, unsigned Across) {
-        return loadPacked(Columns, N, Column, Term, E.constant(Across),
+      [&](unsigned N, Value *Step, unsigned Across) {
+        return loadPacked(Columns, N, Column, Step, E.constant(Across),
                           C.Lanes);
       });
   Sums.store(Output);
@@ -366,9 +384,10 @@ void ContractionEmitter::raggedTerms(Outputs Out, Span TileRows,
     E.forRange(Own.Begin, Own.End, 1, [&](Value *Term) {
       TaskletEmitter::Known Operands;
       for (auto [N, X] : enumerate(Rows.Operands))
-        Operands[X] = loadPacked(Rows, N, TileRows.Begin, Term, Across, 1);
+        Operands[X] =
+            loadPacked(Rows, N, TileRows.Begin, stepOf(Term), Across, 1);
       for (auto [N, X] : enumerate(Columns.Operands))
-        Operands[X] = loadPacked(Columns, N, TileColumns.Begin, Term,
+        Operands[X] = loadPacked(Columns, N, TileColumns.Begin, stepOf(Term),
                                  E.constant(0), Width);
       Value *Old = B.CreateAlignedLoad(Vector, Address, Align(1));
       Value *New = applyTerm(Tasklets, T, Old, Operands, Width);
