@@ -1,6 +1,6 @@
 file(GLOB core_sources CONFIGURE_DEPENDS
   Graph/*.cpp Analysis/*.cpp Nodes/*.cpp Transforms/*.cpp CodeGen/*.cpp
-  Offload/*.cpp Offload/*/*.cpp Plugin/*.cpp)
+  Offload/*.cpp Offload/*/*.cpp Plugin/*.cpp Schedules/*.cpp)
 
 # The compiler, as objects that the plugin and the unit tests share.
 add_library(WeftCore OBJECT ${core_sources})
@@ -38,5 +38,6 @@ target_link_libraries(Weft PRIVATE WeftCore)
 add_subdirectory(Runtime)
 add_subdirectory(Transport)
 add_subdirectory(Doctor)
+add_subdirectory(Tune)
 add_subdirectory(Fp64)
 add_subdirectory(Profile)

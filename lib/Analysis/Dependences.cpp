@@ -116,6 +116,30 @@ bool DependenceSet::isIndependentAlong(const Band &Rows) const {
   return allows(Rows) && carriedBy(Rows).Edges.empty();
 }
 
+Error Dependence::broken() const {
+  auto Describe = [](const Tasklet &T) {
+    return T.Location && T.Location.getLine() != 0
+               ? T.name() + " (line " + utostr(T.Location.getLine()) + ")"
+               : T.name();
+  };
+  return createStringError("it breaks the dependence through '" + Data.Name +
+                           "' from " + Describe(Source) + " to " +
+                           Describe(Sink));
+}
+
+Error DependenceSet::checkOrder(const Band &Rows) const {
+  for (const Dependence *D : Edges)
+    if (hasRows(Rows, *D) && D->along(Rows).HasEarlier)
+      return D->broken();
+  return Error::success();
+}
+
+Error DependenceSet::checkIndependence(const Band &Rows) const {
+  DependenceSet Carried = carriedBy(Rows);
+  return Carried.Edges.empty() ? checkOrder(Rows)
+                               : Carried.Edges.front()->broken();
+}
+
 bool DependenceSet::allowsJam(const Band &Outer, const Band &Inner,
                               const Group &Body, bool OnVectors) const {
   // A loop that is generated in pieces would be jammed piece by piece.
@@ -221,6 +245,8 @@ static Error verifyJam(const Scope &S, const DependenceSet &Live) {
   if (IsInnermost &&
       Live.allowsJam(S.Rows, Inner.Rows, Body, Inner.Place.isVector()))
     return Error::success();
+  if (Error E = Live.checkIndependence(S.Rows))
+    return E;
   return broken("jamming", *S.tasklets().front());
 }
 

@@ -21,7 +21,7 @@ using namespace weft;
 /// they must be for the nest ever to end.
 static constexpr std::array<double, 5> LargeSizes = {1, 1000000, 1500, 1500,
                                                      128};
-static constexpr double TimeSteps = 100;
+static constexpr double TimeSteps = 100, Blocks = 12;
 static constexpr double WindowSize = 4;
 static constexpr double PaddedWindowSize = 3, WindowStep = 2;
 static constexpr int64_t ShortLoop = 128, LongestWindow = 16;
@@ -54,7 +54,8 @@ double weft::densityOf(const Tasklet &T) {
   forEachConstraint(T.Domain, [&](ArrayRef<int64_t> Row) {
     // A short window at an edge takes little away.
     auto IsLong = [&](unsigned Dim) {
-      return Row[Dim] != 0 && !T.Loops[Dim]->runsAtMost(LongestWindow);
+      return Row[Dim] != 0 && !T.Loops[Dim]->runsAtMost(LongestWindow) &&
+             !T.Loops[Dim]->CountsBlocks;
     };
     if (count_if(seq(T.depth()), IsLong) > 1 && ++Slopes < T.depth())
       Density /= Slopes + 1;
@@ -124,6 +125,8 @@ static double valueAt(const Polynomial &P, double Parameter,
 }
 
 static bool isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim) {
+  if (T.Loops[Dim]->CountsBlocks)
+    return true;
   return none_of(T.Memlets,
                  [&](const Memlet *M) {
                    return !M->Data->isTemporary() && R.dependsOn(*M, Dim);
@@ -155,6 +158,8 @@ static bool isPinned(const isl::set &Domain, unsigned Dim) {
 
 static double guessTrips(const Region &R, const Tasklet &T, unsigned Dim,
                          double Large, const PaddedWindows &Windows) {
+  if (T.Loops[Dim]->CountsBlocks)
+    return Blocks;
   double Guess = Large;
   if (Windows.Taps.contains(T.Loops[Dim]))
     Guess = PaddedWindowSize;

@@ -153,6 +153,15 @@ void Guard::emitPrologue(Emitter &E) {
   E.InputsAreCurrent = Current;
 }
 
+/// The loop around \p Node that has been tiled through time, if any.
+static const Scope *timeLoopOf(const Region &R, const Scope &Node) {
+  const Scope *Time = nullptr;
+  for (const Scope *Loop : R.Root->loopsAround(Node))
+    if (Loop->isSlanted())
+      Time = &Loop->body();
+  return Time;
+}
+
 /// A plan assumes that the dimensions of its register tile are long.
 Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
   Value *Fits = E.B.getTrue();
@@ -183,6 +192,14 @@ Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
     Require(C.ColumnDim, C.Lanes);
     Require(C.SumDim, ShortestSum);
   }
+  if (const Scope *Time = timeLoopOf(R, *W.Node);
+      Time && (R.Estimate.NeedsManySweeps || R.Estimate.NeedsThreads)) {
+    std::vector<const Scope *> Tiles = R.Root->loopsAround(*Time);
+    const Row &Wave = (*find_if(Tiles, std::mem_fn(&Scope::isSlanted)))
+                          ->Rows.at(W.Node->Task->Id);
+    Require(Wave.Dim, int64_t(2) * Wave.TileSize);
+    Require(Time->Rows.at(W.Node->Task->Id).Dim, FewestTiledSteps);
+  }
   for (const Scope *Loop : R.Root->loopsAround(*W.Node))
     if (unsigned Dim = Loop->Rows.at(W.Node->Task->Id).Dim;
         Loop->Place.grain() > 1 && !isShort(*W.Node->Task->Loops[Dim]))
@@ -202,6 +219,11 @@ Value *Guard::emitSizeTest(Emitter &E) const {
       for (const Scope *Loop : R.Root->loopsAround(*R.Root->threadsOf(*W.Node)))
         Outside |= unsigned(!Loop->Rows.at(T.Id).isTile())
                    << Loop->Rows.at(T.Id).Dim;
+    for (unsigned Dim : seq(T.depth()))
+      Outside |= unsigned(T.Loops[Dim]->CountsBlocks) << Dim;
+    if (const Scope *Time = timeLoopOf(R, *W.Node);
+        Time && R.Estimate.NeedsManySweeps)
+      Outside |= 1U << Time->Rows.at(T.Id).Dim;
     Value *Cycles = E.constant(
         int64_t(std::ceil(W.Node->Cycles * CycleFraction * W.Density)));
     for (unsigned Dim : seq(T.depth()))
@@ -210,8 +232,9 @@ Value *Guard::emitSizeTest(Emitter &E) const {
     Total = E.add(Total,
                   E.B.CreateSelect(emitShapeTest(E, W), Cycles, E.constant(0)));
   }
-  int64_t Least =
-      R.Estimate.NeedsThreads ? 2 * WeftCyclesPerWorker : FewestCycles;
+  int64_t Least = R.Estimate.NeedsThreads || R.Estimate.NeedsManySweeps
+                      ? 2 * WeftCyclesPerWorker
+                      : FewestCycles;
   Value *Needed = E.constant(Least * CycleFraction);
   if (!Rows.isEmpty()) {
     // The share of the new code's time that is saved pays for the walk.

@@ -57,11 +57,21 @@ static isl::set instancesOf(const Region &R, const Scope &S,
   return Domain.set_tuple_id(idOf(R, S));
 }
 
-/// A reduce scope has one instance for each iteration of the loops around it.
+bool weft::fillsTile(const Region &R, const Scope &S) {
+  if (S.K != Scope::Loop || S.isSlanted())
+    return false;
+  std::vector<const Scope *> Around = R.Root->loopsAround(S);
+  return !Around.empty() && Around.back()->isSlanted();
+}
+
+/// A reduce scope, or a tile, has one instance for each iteration of the loops
+/// around it. Which tiles at an edge are empty would take isl minutes to say.
 static isl::set runsOf(const Region &R, const Scope &S) {
   isl::set Runs;
   for (const Tasklet *T : S.tasklets()) {
     isl::set Own = iterationsOf(*T, R.Root->loopsAround(S)).range();
+    if (S.K == Scope::Loop)
+      Own = Own.remove_divs();
     Runs = Runs.is_null() ? Own : Runs.unite(Own);
   }
   return Runs.coalesce().set_tuple_id(idOf(R, S));
@@ -70,7 +80,7 @@ static isl::set runsOf(const Region &R, const Scope &S) {
 /// The iteration of \p Loop in which each statement in \p S runs.
 static isl::union_pw_aff rowsOf(const Region &R, const Scope &Loop,
                                 const Scope &S) {
-  if (S.K == Scope::Reduce)
+  if (S.K == Scope::Reduce || (&S != &Loop && fillsTile(R, S)))
     return isl::pw_aff(dimensionOf(runsOf(R, S).get_space(),
                                    R.Root->loopsAround(Loop).size()));
   if (S.Task)
@@ -87,7 +97,7 @@ static isl::schedule toSchedule(const Region &R, const Scope &S,
                                 ArrayRef<const Scope *> Known) {
   if (S.Task)
     return isl::schedule::from_domain(instancesOf(R, S, Known));
-  if (S.K == Scope::Reduce)
+  if (S.K == Scope::Reduce || (Known.empty() && fillsTile(R, S)))
     return isl::schedule::from_domain(runsOf(R, S));
   isl::schedule Inner = toSchedule(R, S.body(), Known);
   for (const std::unique_ptr<Scope> &Next : drop_begin(S.Children))
@@ -95,11 +105,15 @@ static isl::schedule toSchedule(const Region &R, const Scope &S,
   if (S.K != Scope::Loop)
     return Inner;
 
-  return Inner.insert_partial_schedule(isl::multi_union_pw_aff(rowsOf(R, S, S)))
-      .get_root()
-      .child(0)
-      .insert_mark(idOf(R, S))
-      .get_schedule();
+  isl::schedule_node Loop =
+      Inner.insert_partial_schedule(isl::multi_union_pw_aff(rowsOf(R, S, S)))
+          .get_root()
+          .child(0);
+  // Each shape of tile at an edge would get code of its own.
+  if (S.isSlanted() || fillsTile(R, S))
+    Loop = isl::manage(isl_schedule_node_band_member_set_ast_loop_type(
+        Loop.release(), 0, isl_ast_loop_atomic));
+  return Loop.insert_mark(idOf(R, S)).get_schedule();
 }
 
 /// isl adds a loop level of its own around tasklets whose strides differ in

@@ -11,6 +11,10 @@
 
 namespace weft {
 
+/// Whether \p S is what a tile through time runs. The region's loops call it as
+/// one statement, and it has an AST of its own.
+bool fillsTile(const Region &R, const Scope &S);
+
 /// Each loop scope is a mark whose id points to it, above zero or more `for`
 /// nodes. Each leaf and library node is a call whose id points to it, with the
 /// tasklet's iterators as arguments. So is a reduce scope, with the iterators

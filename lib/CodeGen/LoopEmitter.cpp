@@ -32,6 +32,8 @@ LoopPlan::LoopPlan(const Region &R)
       Contractions.try_emplace(&S, *S.Task, S.Product);
     if (S.K == Scope::Reduce && !R.Isl.hasFailed())
       Reductions.try_emplace(&S, R, S);
+    if (fillsTile(R, S))
+      Tiles[&S] = buildLoopAst(R, S, universe(R.Isl.get(), 0).params());
   });
 }
 
@@ -264,6 +266,11 @@ bool LoopEmitter::runsLaneByLane(const AstCall &Call, const Position &P) const {
 void LoopEmitter::emitCall(const AstCall &Call, const Position &P) {
   if (Call.Node->K == Scope::Reduce)
     return launchReduction(Call, P);
+  if (Call.Node->K == Scope::Loop) {
+    Position InTile = P;
+    InTile.Iterators = argumentsOf(Call, P.Iterators);
+    return emit(Plan.Tiles.at(Call.Node), InTile);
+  }
   const Tasklet &T = *Call.Node->Task;
   if (Call.Node->K == Scope::Library)
     return launchProduct(Call, P);

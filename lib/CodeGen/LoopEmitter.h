@@ -34,6 +34,7 @@ struct LoopPlan {
   std::map<const Scope *, ContractionBounds> Contractions;
   std::map<const Scope *, ConvolutionPlan> Convolutions;
   std::map<const Scope *, BoxPlan> Reductions;
+  std::map<const Scope *, isl::ast_node> Tiles;
 };
 
 /// LoopEmitter.cpp has the loops and register tiles, Threads.cpp the launches,

@@ -147,6 +147,9 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
     Way.require(
         E.B.CreateIsNotNull(E.call("weft_rt_has_avx2", E.B.getInt64Ty())),
         "weft.has.avx2");
+  Value *Start = Opts.TimesFile.empty()
+                     ? nullptr
+                     : E.call("weft_rt_now", E.B.getInt64Ty());
   CallInst *Ran =
       emitOutlinedCall(E, R.SymbolName + ".weft", E.B.getInt1Ty(), [&] {
         Parts->Loops.setVectorWidth(E.function(), Machine);
@@ -155,5 +158,9 @@ void Lowering::emit(const MachineModel &Machine, const LoweringOptions &Opts) {
   if (writesOnlyResults(R))
     Ran->getCalledFunction()->addFnAttr(ReadOnlyAttribute);
   Way.require(Ran, "weft.done");
+  if (Start)
+    E.call("weft_rt_add_time", E.B.getVoidTy(),
+           {E.B.getInt64(Opts.Key), Start,
+            E.B.CreateGlobalString(Opts.TimesFile)});
   Way.finish();
 }

@@ -35,6 +35,8 @@ static Value *tripsOf(Emitter &E, Span Range, int64_t Step) {
 Value *LoopEmitter::estimate(const isl::ast_node &N, Values Iterators) {
   if (kindOf(N) == isl_ast_node_user) {
     AstCall Call(N);
+    if (Call.Node->K == Scope::Loop)
+      return estimate(Plan.Tiles.at(Call.Node), argumentsOf(Call, Iterators));
     return Call.Node->K == Scope::Library
                ? productCost(*Call.Node, argumentsOf(Call, Iterators))
                : costOf(*Call.Node);

@@ -106,6 +106,8 @@ static std::string describe(const Region &R, const Tasklet &T) {
 }
 
 static std::string describe(const Region &R, const Row &Row) {
+  if (!Row.Slanted.is_null())
+    return formatv("slanted(i{0} / {1})", Row.Dim, Row.TileSize);
   std::string Text = R.toString(Polynomial::iterator(Row.Dim) * Row.Sign +
                                 Polynomial::iterator(Row.SkewDim) * Row.Skew);
   return Row.isTile() ? formatv("floor({0} / {1})", Text, Row.TileSize) : Text;

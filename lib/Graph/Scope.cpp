@@ -14,6 +14,12 @@ using namespace weft;
 isl::aff Row::on(const isl::space &Space) const {
   if (Space.is_null())
     return {};
+  if (!Slanted.is_null())
+    return isl_space_has_tuple_id(Space.get(), isl_dim_set) == isl_bool_true
+               ? isl::manage(isl_aff_set_tuple_id(
+                     Slanted.copy(), isl_dim_in,
+                     isl_space_get_tuple_id(Space.get(), isl_dim_set)))
+               : Slanted;
   isl::aff A = dimensionOf(Space, Dim).scale(isl::val(Space.ctx(), Sign));
   if (Skew)
     A = A.add(dimensionOf(Space, SkewDim).scale(isl::val(Space.ctx(), Skew)));

@@ -18,24 +18,33 @@ using namespace weft;
 
 static constexpr size_t MaxStemLength = 160;
 
-Error weft::dumpGraph(const Region &R, StringRef Directory, StringRef Source,
-                      unsigned Number) {
+Error weft::dumpGraph(const Region &R, const RegionSchedule *Steps,
+                      StringRef Directory, StringRef Source, unsigned Number) {
   if (std::error_code EC = sys::fs::create_directories(Directory))
     return createFileError(Directory, EC);
   std::string Stem = (sys::path::filename(Source) + "." + R.SymbolName).str();
   if (Stem.size() > MaxStemLength)
     Stem = Stem.substr(0, MaxStemLength) + "." + utohexstr(xxh3_64bits(Stem));
   replace(Stem, '/', '_');
+  auto PathOf = [&](StringRef Extension) {
+    SmallString<128> Path(Directory);
+    sys::path::append(Path, Stem + "." + Twine(Number) + "." + Extension);
+    return Path;
+  };
   for (auto [Extension, Print] :
        {std::pair("txt", &printText), std::pair("json", &printJson),
         std::pair("dot", &printDot)}) {
-    SmallString<128> Path(Directory);
-    sys::path::append(Path, Stem + "." + Twine(Number) + "." + Extension);
-    if (Error E = writeToOutput(Path, [&, Print = Print](raw_ostream &OS) {
-          Print(R, OS);
-          return Error::success();
-        }))
+    if (Error E = writeToOutput(PathOf(Extension),
+                                [&, Print = Print](raw_ostream &OS) {
+                                  Print(R, OS);
+                                  return Error::success();
+                                }))
       return E;
   }
-  return Error::success();
+  if (!Steps)
+    return Error::success();
+  // The user's steps hold on any machine.
+  ScheduleFile File{{*Steps}};
+  File.Regions.front().Machine.clear();
+  return File.write(PathOf("schedule"));
 }

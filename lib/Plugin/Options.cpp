@@ -148,8 +148,9 @@ static Problem applyLibmvec(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static Problem applyDumpGraph(std::string_view Value, Options &Opts) {
-  Opts.DumpGraphDir = Value;
+template <std::string Options::*Path>
+static Problem applyPath(std::string_view Value, Options &Opts) {
+  Opts.*Path = Value;
   return std::nullopt;
 }
 
@@ -223,7 +224,7 @@ static Problem applyStress(std::string_view Value, Options &Opts) {
   return std::nullopt;
 }
 
-static constexpr std::array<OptionInfo, 19> OptionTable = {{
+static constexpr std::array<OptionInfo, 22> OptionTable = {{
     {"target", "TARGET,...", "cpu (default), serial, cuda, rocm, emulator, mpi",
      applyTarget},
     {"arch", "NAME,...", "GPU architectures, such as sm_90,gfx942", applyArch},
@@ -245,7 +246,14 @@ static constexpr std::array<OptionInfo, 19> OptionTable = {{
      applyBlas},
     {"libmvec", "VERSION", "glibc's vector maths: 2.35, 2.22 or none",
      applyLibmvec},
-    {"dump-graph", "DIR", "write each region's graph into DIR", applyDumpGraph},
+    {"dump-graph", "DIR", "write each region's graph into DIR",
+     applyPath<&Options::DumpGraphDir>},
+    {"schedule", "FILE", "replay the steps in FILE",
+     applyPath<&Options::ScheduleFile>},
+    {"tuning", "FILE", "use the schedules that weft tune stored in FILE",
+     applyPath<&Options::TuningFile>},
+    {"trial", "DIR", "what weft tune builds its candidates with",
+     applyPath<&Options::TrialDir>},
     {"notes", "WHICH",
      "objects with notes for weft profile: all, regions, none", applyNotes},
     {"skip", "FUNCTION,...", "leave these functions alone", applySkip},

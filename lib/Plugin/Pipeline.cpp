@@ -15,6 +15,7 @@
 #include "Notes.h"
 #include "Reassociate.h"
 #include "Sequences.h"
+#include "StoredSchedules.h"
 #include "weft/Analysis/Lifter.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Analysis/Sweeps.h"
@@ -38,13 +39,21 @@ DEBUG_COUNTER(RegionCounter, "weft-region",
               "Controls which regions Weft takes");
 
 namespace {
+/// What an attempt at a nest may use. If one of these fails, the nest gets
+/// another attempt without it.
+struct Means {
+  bool StoredSteps = true, Restructuring = true;
+
+  unsigned count() const { return StoredSteps + Restructuring; }
+};
+
 class Pipeline {
 public:
   Pipeline(Module &M, FunctionAnalysisManager &FAM,
            const WeftPass::Settings &Given, const Options &Opts)
       : M(M), FAM(FAM), Given(Given), Opts(Opts),
         Filter(M, Opts, Given.Level > 0), Calls(FAM, Filter),
-        Verdicts(Opts.Notes) {}
+        Verdicts(Opts.Notes), Stored(M) {}
 
   /// Returns whether the module changed.
   bool run();
@@ -65,8 +74,14 @@ private:
   MachineModel machineOf(FunctionWork &Work, const Options &Own);
   MachineModel hostOf(FunctionWork &Work, const Options &Own);
   SchedulerOptions searchFor(const Options &Own) const;
-  Error accept(const FunctionWork &Work, const Region &R, const Options &Own);
-  Error optimize(FunctionWork &Work, Loop &L, unsigned Retries);
+  Error accept(const FunctionWork &Work, const Region &R, const Options &Own,
+               const RegionSchedule *Steps = nullptr);
+  Error optimize(FunctionWork &Work, Loop &L, unsigned Retries,
+                 Means With = {});
+  Error schedule(FunctionWork &Work, Region &R, const Options &Own,
+                 const MachineModel &Machine, RegionSchedule &Record,
+                 Means &With);
+  void coverSmallSweeps(FunctionWork &Work, Loop &L);
   Error offload(FunctionWork &Work, Loop &L, unsigned Retries);
   bool wantsDevice(const Loop &L) const;
   Error distribute(FunctionWork &Work, Loop &L, unsigned Retries);
@@ -86,6 +101,7 @@ private:
   FunctionFilter Filter;
   Callees Calls;
   Notes Verdicts;
+  StoredSchedules Stored;
   bool Changed = false;
 };
 } // namespace
@@ -150,11 +166,11 @@ SchedulerOptions Pipeline::searchFor(const Options &Own) const {
 
 /// The last word on a region that is ready.
 Error Pipeline::accept(const FunctionWork &Work, const Region &R,
-                       const Options &Own) {
+                       const Options &Own, const RegionSchedule *Steps) {
   if (!DebugCounter::shouldExecute(RegionCounter))
     return refuse(Reason::Bisected);
   if (!Own.DumpGraphDir.empty())
-    if (Error E = dumpGraph(R, Own.DumpGraphDir, M.getSourceFileName(),
+    if (Error E = dumpGraph(R, Steps, Own.DumpGraphDir, M.getSourceFileName(),
                             Work.Taken.size() + Work.Offloaded.size() +
                                 Work.Distributed.size()))
       M.getContext().emitError("weft: cannot dump the graph: " +
@@ -162,8 +178,51 @@ Error Pipeline::accept(const FunctionWork &Work, const Region &R,
   return Error::success();
 }
 
+/// Takes from \p With the stored steps, if they fail.
+Error Pipeline::schedule(FunctionWork &Work, Region &R, const Options &Own,
+                         const MachineModel &Machine, RegionSchedule &Record,
+                         Means &With) {
+  SchedulerOptions Search = searchFor(Own);
+  if (!With.Restructuring) {
+    Search.Allowed.erase(Step::Block);
+    Search.Allowed.erase(Step::TimeTile);
+  }
+  if (!StoredSchedules::areInUse(Own))
+    return scheduleRegion(R, Machine, Search);
+
+  Record.Function = R.SymbolName;
+  Record.SourceLine = R.Location ? R.Location.getLine() : 0;
+  Record.Machine = StoredSchedules::nameOf(
+      Machine, Work.Original.getFnAttribute("target-cpu").getValueAsString());
+  auto Find = [&] {
+    return With.StoredSteps ? Stored.find(Own, Record) : nullptr;
+  };
+  Search.Record = &Record;
+  Search.FindStored = Find;
+  return handleErrors(scheduleRegion(R, Machine, Search),
+                      [&](const StepError &Why) {
+                        Stored.reportFailure(Own, Record, Why);
+                        With.StoredSteps = false;
+                        return refuse(Reason::NoGain);
+                      });
+}
+
+/// Few or small sweeps run the original time loop, so the nests in that get
+/// code of their own.
+void Pipeline::coverSmallSweeps(FunctionWork &Work, Loop &L) {
+  Refusals Unsaid;
+  for (Loop *Inner : L)
+    visit(
+        *Inner,
+        [&](Loop &Own, unsigned Retries) {
+          return optimize(Work, Own, Retries, {true, /*Restructuring=*/false});
+        },
+        Unsaid);
+}
+
 /// The phases for one nest on the host. No IR changes here.
-Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
+Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries,
+                         Means With) {
   if (Error E =
           isSequence(L) ? Error::success() : screen(L, /*MayInline=*/false))
     return E;
@@ -194,19 +253,34 @@ Error Pipeline::optimize(FunctionWork &Work, Loop &L, unsigned Retries) {
 
   // 2. Normalise and schedule.
   MachineModel Machine = hostOf(Work, *Own);
-  if (Error E = scheduleRegion(R, Machine, searchFor(*Own)))
-    return E;
+  RegionSchedule Record;
+  Means Left = With;
+  Error Failure = schedule(Work, R, *Own, Machine, Record, Left);
 
   // 3. Generate loops and the guard's bounds.
-  Expected<Lowering> Code = Lowering::prepare(R);
-  if (!Code)
-    return Code.takeError();
-  if (Error E = accept(Work, R, *Own))
+  Expected<Lowering> Code =
+      Failure ? Expected<Lowering>(std::move(Failure)) : Lowering::prepare(R);
+  if (!Code) {
+    Left.Restructuring &=
+        !R.TriedRestructuring ||
+        !(R.Isl.hasFailed() ||
+          any_of(R.Loops, std::mem_fn(&SourceLoop::CountsBlocks)));
+    if (Left.count() == With.count())
+      return Code.takeError();
+    consumeError(Code.takeError());
+    return optimize(Work, L, Retries, Left);
+  }
+  if (Error E = accept(Work, R, *Own, &Record))
     return E;
-  Work.Taken.push_back({std::move(*Lifted),
-                        std::move(*Code),
-                        Machine,
-                        {Own->UseRuntime, Own->Stress.has_value()}});
+  Stored.noteTaken(*Own, Record);
+  LoweringOptions How{Own->UseRuntime, Own->Stress.has_value()};
+  if (Own->UseRuntime && !Own->TrialDir.empty() &&
+      to_integer(Record.Key, How.Key, 16))
+    How.TimesFile = (Own->TrialDir + "/" + TimesFile).str();
+  bool NeedsCover = R.Estimate.NeedsManySweeps && !Own->Stress;
+  Work.Taken.push_back({std::move(*Lifted), std::move(*Code), Machine, How});
+  if (NeedsCover)
+    coverSmallSweeps(Work, L);
   return Error::success();
 }
 
@@ -390,12 +464,12 @@ void Pipeline::optimizeNeighbours(FunctionWork &Work, const Loop *Parent) {
     }
     // One nest's output may overlap another's input and yet be fine in both.
     // Likewise, two nests may each cut an array into rows of their own.
-    const Assumptions &Assumed = Work.Taken.back().Graph->Assumed;
+    const Assumptions &Assumed = Work.takenAt(Sequence)->Graph->Assumed;
     if (!Assumed.Disjoint.empty() ||
         any_of(Assumed.Footprints,
                std::mem_fn(&Assumptions::Footprint::NeedsDistinctRows)))
       for (Loop *Nest : Nests)
-        if (!Nest->isInnermost())
+        if (!Nest->isInnermost() && !Work.takenAt(*Nest))
           consumeError(optimize(Work, *Nest, 0));
   }
 }
@@ -546,10 +620,12 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
 bool Pipeline::run() {
   // All functions are planned first, so that callers inline unchanged callees.
   std::vector<FunctionWork> Planned;
+  Stored.load(Opts);
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
     if (!F->empty() && !F->hasFnAttribute(GeneratedAttribute))
       if (std::optional<FunctionWork> Work = plan(*F))
         Planned.push_back(std::move(*Work));
+  Stored.warnOfUnused(Opts);
   std::deque<DeviceModule> DeviceModules;
   for (FunctionWork &Work : Planned)
     Work.lower(DeviceModules, Verdicts);

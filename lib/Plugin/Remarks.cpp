@@ -46,6 +46,8 @@ static std::string nameOf(const Scope &Loop) {
   Group Inside = Loop.tasklets();
   const Tasklet &T = **max_element(
       Inside, [](auto *A, auto *B) { return A->depth() < B->depth(); });
+  if (!Loop.Rows.at(T.Id).Slanted.is_null())
+    return "the tiles of a wave";
   unsigned Dim = Loop.Rows.at(T.Id).Dim;
   const std::string &Name = T.Loops[Dim]->Name;
   return Name.empty() ? formatv("the loop at depth {0}", Dim + 1).str()
@@ -80,6 +82,10 @@ static Phrases describeOrder(const Region &R) {
       Done.add("fused what initialises a product into it");
     else if (Name == "epilogue")
       Done.add("fused what follows a product into its epilogue");
+    else if (Name == "block")
+      Done.add("blocked the nest by " + Rest.rsplit(' ').second);
+    else if (Name == "time-tile")
+      Done.add("tiled the sweeps in waves");
     else if (Name == "skew")
       Done.add("skewed a loop");
   }

@@ -88,14 +88,18 @@ static bool mayFuse(const Sweep &A, const Sweep &B) {
                                       : !Deep.IsElementwise && Deep.Depth > 2);
 }
 
+static bool areMatrixVectorProducts(const Sweep &A, const Sweep &B) {
+  return A.Depth == 2 && B.Depth == 2 && !A.IsElementwise && !B.IsElementwise;
+}
+
 /// Adds the nest after the run, if the two might fuse.
 static bool extend(Run &R, const FunctionAnalyses &FA) {
   SmallVector<BasicBlock *> Between;
   Loop *Next = nextAfter(*R.Nests.back(), FA, Between);
   std::optional<Sweep> Own = Next ? describeMember(*Next, FA) : std::nullopt;
-  if (!Own || !mayFuse(R.All, *Own) || none_of(Own->Arrays, [&](size_t Array) {
-        return R.All.Arrays.contains(Array);
-      }))
+  if (!Own || !(mayFuse(R.All, *Own) || areMatrixVectorProducts(R.All, *Own)) ||
+      none_of(Own->Arrays,
+              [&](size_t Array) { return R.All.Arrays.contains(Array); }))
     return false;
 
   for (const BasicBlock *BB :

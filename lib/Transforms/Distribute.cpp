@@ -23,11 +23,11 @@ Error Schedule::distribute(Slot &S, ArrayRef<Group> Parts) {
                    [&](const Group &Part) { return is_contained(Part, &T); });
   };
   if (any_of(S->tasklets(),
-             [&](const Tasklet *T) { return PartOf(*T) == Parts.end(); }) ||
-      any_of(Deps.liveAt(*S).Edges, [&](const Dependence *D) {
-        return PartOf(D->Source) > PartOf(D->Sink);
-      }))
+             [&](const Tasklet *T) { return PartOf(*T) == Parts.end(); }))
     return illegal("distribute", *S);
+  for (const Dependence *D : Deps.liveAt(*S).Edges)
+    if (PartOf(D->Source) > PartOf(D->Sink))
+      return D->broken();
 
   bool SplitsALoop = false;
   S->forEach([&](const Scope &Inner) {

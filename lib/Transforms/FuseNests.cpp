@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/Analysis/Operations.h"
 #include "weft/Transforms/Transforms.h"
 
 using namespace llvm;
@@ -45,6 +46,23 @@ static isl::set iterationsOf(const Group &Tasklets, unsigned Depth) {
   for (const Tasklet *T : drop_begin(Tasklets))
     All = All.unite(withRank(T->Domain, Depth + 1));
   return All.coalesce();
+}
+
+/// Whether one sums a matrix by rows and the other by columns. Fused, one of
+/// them would have to walk across its rows.
+static bool sumCrosswise(const Group &First, const Group &Second) {
+  auto IsSum = [](const Tasklet *T) {
+    return T->depth() == 2 && accumulatorOf(*T);
+  };
+  for (const Tasklet *X : make_filter_range(First, IsSum))
+    for (const Tasklet *Y : make_filter_range(Second, IsSum))
+      for (const Memlet *A : X->Memlets)
+        for (const Memlet *B : Y->Memlets)
+          if (A->Data == B->Data && A->Subscripts.size() == 2 &&
+              A->Subscripts[0].coefficient({Symbol::Iterator, 0}).isZero() !=
+                  B->Subscripts[0].coefficient({Symbol::Iterator, 0}).isZero())
+            return true;
+  return false;
 }
 
 /// Whether the loops at \p Depth run over the same range, and each iteration of
@@ -86,7 +104,7 @@ static bool fuseWithNext(Region &R, ArrayRef<std::unique_ptr<Scope>> Children,
     else
       return false;
   }
-  if (!canFuse(First, Second, Depth))
+  if (sumCrosswise(First, Second) || !canFuse(First, Second, Depth))
     return false;
 
   SourceLoop &Joint = *find_if(R.Loops, [&](const SourceLoop &L) {

@@ -25,9 +25,10 @@ using namespace weft;
 Error Schedule::interchange(Slot &S, const Band &Rows) {
   DependenceSet Live = Deps.liveAt(*S);
   if (any_of(S->tasklets(),
-             [&](const Tasklet *T) { return !Rows.count(T->Id); }) ||
-      !Live.allows(Rows))
+             [&](const Tasklet *T) { return !Rows.count(T->Id); }))
     return illegal("interchange", *S);
+  if (Error E = Live.checkOrder(Rows))
+    return E;
 
   bool Moves = S->K != Scope::Loop || any_of(Rows, [&](const auto &Entry) {
                  return S->Rows.at(Entry.first).Dim != Entry.second.Dim;

@@ -7,6 +7,7 @@
 #include "Normalize.h"
 
 #include "ReuseBuffers.h"
+#include "SharePasses.h"
 #include "weft/Nodes/Recognize.h"
 #include "weft/Transforms/Transforms.h"
 
@@ -17,7 +18,8 @@ Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
   bool PacksWindows = !IsForDevice && Allowed.contains(Step::Contract);
   inlineConditions(R, PacksWindows);
   undoScalarPromotion(R, PacksWindows);
-  if (R.IsSequence && !fuseNests(R) && !hasBuffersToShare(R))
+  if (R.IsSequence && !fuseNests(R) && !hasBuffersToShare(R) &&
+      !sumsOverOneMatrix(R))
     return refuse(Reason::NoGain);
   if (Allowed.contains(Step::Contract)) {
     undoBlocking(R);
@@ -25,6 +27,8 @@ Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
   }
   if (Allowed.contains(Step::Privatize))
     privatizeArrays(R);
+  if (!IsForDevice && Allowed.contains(Step::Interchange))
+    sinkUpdates(R);
   R.Nodes = recognizeNodes(R);
   return Error::success();
 }

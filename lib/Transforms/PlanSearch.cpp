@@ -357,6 +357,8 @@ Plan PlanSearch::keep(const Choice &C, const Context &Ctx) const {
 void PlanSearch::consider(std::optional<Plan> &Best, double &BestScore,
                           Plan Candidate) {
   double Score = Noise ? double((*Noise)() % 1000) : Candidate.Parallel;
+  if (Jitter)
+    Score *= 1 + double((*Jitter)() % 1000) / 2000;
   if (Best && Score * Margin >= BestScore)
     return;
   Best = std::move(Candidate);

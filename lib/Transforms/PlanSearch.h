@@ -34,6 +34,9 @@ public:
       Noise.emplace(Seed);
   }
 
+  /// Makes each cost wrong by up to a half, to find other good plans.
+  void shake(uint64_t Seed) { Jitter.emplace(Seed); }
+
   const Plan &best(const Choice &C) { return best(C, Context()); }
 
 private:
@@ -71,7 +74,7 @@ private:
   const CostModel &Costs;
   StepSet Allowed;
   bool AsLlvmWould;
-  std::optional<std::mt19937_64> Noise;
+  std::optional<std::mt19937_64> Noise, Jitter;
   /// A choice and a context, with bands reduced to the choice's own rows.
   using Key = std::pair<const Choice *, std::vector<int>>;
   Key keyOf(const Choice &C, const Context &Ctx) const;

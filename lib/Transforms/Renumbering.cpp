@@ -38,6 +38,39 @@ void weft::removeLoop(Region &R, Tasklet &T, unsigned Dim,
       L.MaxTrips = constantExtent(T.Domain, Own);
 }
 
+void weft::insertBlockLoop(Region &R, const Band &Rows, unsigned Depth,
+                           int Size) {
+  SourceLoop &Blocks = R.Loops.emplace_back();
+  Blocks.CountsBlocks = true;
+  SetVector<Container *> Private;
+  for (const auto &[Id, Own] : Rows) {
+    Tasklet &T = *R.Tasklets[Id];
+    forEachPolynomial(T, [&](Polynomial &P) {
+      for (unsigned Inner : reverse(seq(Depth, T.depth())))
+        P = P.substitute({Symbol::Iterator, Inner},
+                         Polynomial::iterator(Inner + 1));
+    });
+    for (Memlet *M : T.Memlets)
+      if (unsigned Old = M->Data->PrivateDepth; Old > Depth) {
+        M->Subscripts.insert(M->Subscripts.begin() + Old,
+                             Polynomial::iterator(Old));
+        Private.insert(M->Data);
+      }
+    T.Loops.insert(T.Loops.begin() + Depth, &Blocks);
+    isl::pw_aff Offset =
+        R.toAffine(Polynomial::iterator(Own.Dim + 1) * Own.Sign -
+                       Polynomial::iterator(Depth) * Size,
+                   T.depth());
+    T.Domain = T.Domain.insert_dims(isl::dim::set, Depth, 1)
+                   .intersect(Offset.ge_set(R.toAffine(0, T.depth())))
+                   .intersect(Offset.lt_set(R.toAffine(Size, T.depth())));
+    for (Memlet *M : T.Memlets)
+      R.updateRelation(*M);
+  }
+  for (Container *Data : Private)
+    ++Data->PrivateDepth;
+}
+
 static Memlet &copyMemlet(Region &R, const Memlet &Old, Tasklet &Owner) {
   Memlet &New = R.createMemlet(Owner, *Old.Data, Old.IsWrite, Old.Ty);
   New = Old;
@@ -63,7 +96,7 @@ std::unique_ptr<Tasklet> weft::copyInto(Region &R, const Tasklet &T,
                                         const SourceLoop &Innermost,
                                         const isl::set &Part) {
   auto Copy = std::make_unique<Tasklet>(T);
-  Copy->Domain = T.Domain.intersect(Part).coalesce();
+  Copy->Domain = T.Domain.intersect(Part).coalesce().remove_redundancies();
   Copy->Loops.back() = &Innermost;
   Copy->Memlets.clear();
   Copy->Value = copyExpression(R, *T.Value, *Copy);

@@ -21,6 +21,10 @@ void forEachPolynomial(const Tasklet &T,
 void removeLoop(Region &R, Tasklet &T, unsigned Dim, const Polynomial &Fixed,
                 const isl::set &Domain);
 
+/// Puts the tasklets of \p Rows in a new loop at \p Depth, over blocks of \p
+/// Size iterations of \p Rows.
+void insertBlockLoop(Region &R, const Band &Rows, unsigned Depth, int Size);
+
 /// A copy of \p Root for use in \p Owner, which gets a memlet for each read.
 const Expr *copyExpression(Region &R, const Expr &Root, Tasklet &Owner);
 

@@ -26,13 +26,12 @@ void Schedule::record(StringRef Step, const Scope &S, const Twine &Detail) {
 }
 
 Error Schedule::illegal(StringRef Step, const Scope &S) const {
-  return createStringError("cannot " + Step + namesOf(S));
+  return createStringError(Step + " does not suit the loops of" + namesOf(S));
 }
 
 Error Schedule::checkIsMap(StringRef Step, const Scope &S) const {
-  return S.K == Scope::Loop && Deps.liveAt(S).isIndependentAlong(S.Rows)
-             ? Error::success()
-             : illegal(Step, S);
+  return S.K == Scope::Loop ? Deps.liveAt(S).checkIndependence(S.Rows)
+                            : illegal(Step, S);
 }
 
 /// Whether all of \p Inner's tasklets get its iterator from \p Outer alike.

@@ -6,11 +6,15 @@
 
 #include "weft/Transforms/Scheduler.h"
 
+#include "ApplyPlan.h"
+#include "Block.h"
 #include "NoGain.h"
 #include "Normalize.h"
 #include "OfferToBlas.h"
 #include "PlanSearch.h"
 #include "ReuseBuffers.h"
+#include "Script.h"
+#include "SharePasses.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/VectorMath.h"
@@ -32,139 +36,26 @@ static constexpr double InPlacePenalty = 1.3;
 static constexpr double UnsplitPenalty = 2;
 /// Likewise, the original makes a pass over memory for each nest.
 static constexpr double UnfusedPenalty = 1.4;
-/// A map at least this long keeps any number of threads busy.
-static constexpr int64_t LongMap = 256;
 
-static Error applyPlan(Schedule &S, Schedule::Slot &Node, const Plan &P);
-
-static Error applyLoop(Schedule &S, Schedule::Slot &Node, const Plan &P) {
-  Band Rows = P.Taken->Rows;
-  Row First = Rows.begin()->second;
-  for (auto &[Id, Own] : Rows)
-    Own = Row{Own.Dim, Own.Sign};
-  if (Error E = First.isTile() ? S.tile(Node, Rows, First.TileSize)
-                               : S.interchange(Node, Rows))
-    return E;
-  if (First.Skew != 0)
-    if (Error E = S.skew(*Node, First.SkewDim, First.Skew))
-      return E;
-  if (Error E = applyPlan(S, Node->Children.front(), *P.Parts.front()))
-    return E;
-  if (P.Place.isVector())
-    return S.vectorize(*Node, P.Place.Lanes, P.Place.Registers);
-  return P.Place.Copies > 1 ? S.unrollAndJam(*Node, P.Place.Copies)
-                            : Error::success();
-}
-
-static Error applySplit(Schedule &S, Schedule::Slot &Node, const Plan &P) {
-  SmallVector<Group> Parts;
-  for (const Plan *Part : P.Parts)
-    Parts.push_back(Part->For->Tasklets);
-  if (Error E = S.distribute(Node, Parts))
-    return E;
-  for (auto [Child, Part] : zip_equal(Node->Children, P.Parts))
-    if (Error E = applyPlan(S, Child, *Part))
-      return E;
-  Node = Scope::sequence(std::move(Node->Children));
-  return Error::success();
-}
-
-static Error applyPlan(Schedule &S, Schedule::Slot &Node, const Plan &P) {
-  if (P.Taken->K == Option::Split)
-    return applySplit(S, Node, P);
-  if (P.Taken->K == Option::Library)
-    S.contract(Node, P.Taken->Product);
-  if (P.Taken->K == Option::Reduce)
-    S.reduce(Node, P.Taken->Accumulators);
-  if (P.Taken->K == Option::Loop)
-    if (Error E = applyLoop(S, Node, P))
-      return E;
-  return P.Place.Threads ? S.parallelize(*Node) : Error::success();
-}
-
-/// Such a node has loops of its own, and shares them out itself.
-static bool holdsLibraryNode(const Scope &S) {
-  bool Found = false;
-  S.forEach([&](const Scope &Inner) {
-    Found |= Inner.K == Scope::Library || Inner.K == Scope::Reduce;
-  });
-  return Found;
-}
-
-/// Fusion saves a pass over the data that two loops share.
-static bool isWorthFusing(const Scope &A, const Scope &B,
-                          const CostModel &Costs) {
-  if (A.K != Scope::Loop || B.K != Scope::Loop || !A.IsMap || !B.IsMap ||
-      holdsLibraryNode(A) || holdsLibraryNode(B))
-    return false;
-  Group First = A.tasklets(), Second = B.tasklets();
-  const Row &RowA = A.Rows.begin()->second, &RowB = B.Rows.begin()->second;
-  // Lanes need both loops to run over the same points.
-  if (RowA.isTile() || RowB.isTile() ||
-      (A.Place.grain() > 1 &&
-       !(RowA == RowB &&
-         all_of(concat<const Tasklet *const>(First, Second),
-                [&](const Tasklet *T) {
-                  return T->depth() == First.front()->depth() &&
-                         T->Domain.is_equal(First.front()->Domain).is_true();
-                }))))
-    return false;
-  for (const Tasklet *X : First)
-    for (const Tasklet *Y : Second)
-      for (const Memlet *M : X->Memlets)
-        for (const Memlet *N : Y->Memlets) {
-          double Stride = Costs.Guess.stride(*M, A.Rows.at(X->Id).Dim);
-          if (M->Data == N->Data && Stride != 0 &&
-              Stride == Costs.Guess.stride(*N, B.Rows.at(Y->Id).Dim))
-            return true;
-        }
-  return false;
-}
-
-static void fuseIntoProducts(Schedule &S, Scope &Sequence) {
-  for (unsigned N = 0; N < Sequence.Children.size(); ++N) {
-    if (Sequence.Children[N]->K != Scope::Library)
-      continue;
-    while (N > 0 && !errorToBool(S.fuseIntoProduct(Sequence, N, N - 1)))
-      --N;
-    while (N + 1 < Sequence.Children.size() &&
-           !errorToBool(S.fuseIntoProduct(Sequence, N, N + 1)))
-      continue;
-  }
-}
-
-static void fuseNeighbours(Schedule &S, Schedule::Slot &Node,
-                           const CostModel &Costs) {
+/// Tiles the outermost loops that sweep over their data. Returns whether there
+/// were any.
+static bool tileSweeps(Schedule &S, Schedule::Slot &Node,
+                       const CostModel &Costs, const SchedulerOptions &Opts,
+                       int Small) {
   if (Node->K == Scope::Sequence) {
-    fuseIntoProducts(S, *Node);
-    for (unsigned N = 0; N + 1 < Node->Children.size();)
-      if (!isWorthFusing(*Node->Children[N], *Node->Children[N + 1], Costs) ||
-          errorToBool(S.fuse(*Node, N)))
-        ++N;
-    Node = Scope::sequence(std::move(Node->Children));
-  }
-  if (Node->K != Scope::Library && Node->K != Scope::Reduce)
+    bool Found = false;
     for (Schedule::Slot &Child : Node->Children)
-      fuseNeighbours(S, Child, Costs);
-}
-
-static void collapseShortMaps(Schedule &S, Scope &Node,
-                              const CostModel &Costs) {
-  if (!Node.Place.Threads) {
-    for (Schedule::Slot &Child : Node.Children)
-      collapseShortMaps(S, *Child, Costs);
-    return;
+      Found |= tileSweeps(S, Child, Costs, Opts, Small);
+    return Found;
   }
-  if (Node.K != Scope::Loop || Node.body().K != Scope::Loop ||
-      holdsLibraryNode(Node))
-    return;
-  if (all_of(Node.tasklets(), [&](const Tasklet *T) {
-        unsigned Outer = Node.Rows.at(T->Id).Dim,
-                 Inner = Node.body().Rows.at(T->Id).Dim;
-        return T->Loops[Outer]->MaxTrips.value_or(0) < LongMap &&
-               !(Costs.Guess.coupledWith(*T, Inner) >> Outer & 1);
-      }))
-    consumeError(S.collapse(Node));
+  bool UsesThreads = Opts.Allowed.contains(Step::Parallelize);
+  std::optional<TimeTiles> Tiles =
+      chooseTimeTiles(S, *Node, Costs.Guess, Costs.Machine, Small);
+  if (!Tiles || !(UsesThreads || Tiles->AreDiamonds) ||
+      errorToBool(S.tileInTime(Node, Tiles->Sizes, UsesThreads)))
+    return false;
+  S.R.Estimate.NeedsThreads &= !Tiles->AreDiamonds;
+  return true;
 }
 
 /// Whether \p S only adds up long arrays in order, and so waits for memory
@@ -197,52 +88,6 @@ static bool sendSumsRound(Schedule &S, const CostModel &Costs) {
                                   : MutableArrayRef(S.R.Root))
     Found |= isPlainSum(*Node, Costs) && !errorToBool(S.takeTurns(*Node));
   return Found;
-}
-
-/// Notes in each leaf what one instance costs, for the run-time thresholds.
-static void recordCosts(Scope &Node, RegisterTile Tile, const Scope *Around,
-                        const CostModel &Costs) {
-  constexpr double BytesPerCycle = 32;
-  if (Node.K == Scope::Library) {
-    Node.Cycles = Costs.perProduct(*Node.Task, Node.Product);
-    for (Schedule::Slot &Fused : drop_begin(Node.Children))
-      recordCosts(*Fused, {}, nullptr, Costs);
-    return;
-  }
-  if (Node.K == Scope::Leaf) {
-    const Tasklet &T = *Node.Task;
-    double Streamed = 0;
-    for (const Memlet *M : T.Memlets)
-      if (Around && !M->Data->isTemporary() &&
-          Costs.Guess.stride(*M, Around->Rows.at(T.Id).Dim) != 0)
-        Streamed += M->Data->ElementBytes;
-    Node.Cycles = std::max(
-        Streamed / BytesPerCycle / 2,
-        Costs.body({&T}, Tile, Around ? &Around->Rows : nullptr,
-                   Around && !Around->IsMap && Tile.Vector != &Around->Rows &&
-                       !isReorderableReduction(T)) /
-            Tile.grain());
-    return;
-  }
-  if (Node.K == Scope::Reduce) {
-    Group Body = Node.tasklets();
-    const Scope &Innermost =
-        *Node.loopsAround(Node.nodeOf(*Body.front())).back();
-    recordCosts(Node.body(),
-                {&Innermost.Rows, nullptr, Costs.lanesFor(Body), 1, 1}, nullptr,
-                Costs);
-    Node.body().forEach(
-        [&](const Scope &Inner) { Node.Cycles += Inner.Cycles; });
-    return;
-  }
-  if (Node.Place.isVector())
-    Tile = {&Node.Rows, Tile.Jam, Node.Place.Lanes, Node.Place.Registers,
-            Tile.Copies};
-  if (Node.Place.Copies > 1)
-    Tile = {Tile.Vector, &Node.Rows, Tile.Lanes, Tile.Registers,
-            Node.Place.Copies};
-  for (Schedule::Slot &Child : Node.Children)
-    recordCosts(*Child, Tile, Node.K == Scope::Loop ? &Node : Around, Costs);
 }
 
 static bool reordersSums(const Plan &P) {
@@ -304,26 +149,24 @@ static double costOfOriginal(const Region &R, const Choice &Source,
   return Cost(CostModel(R, Llvms));
 }
 
-static Error chooseSteps(Region &R, const MachineModel &Machine,
-                         SchedulerOptions Opts) {
-  if (!R.MayUnroll) {
-    Opts.Allowed.erase(Step::UnrollAndJam);
-    Opts.Allowed.erase(Step::Contract);
-  }
-  // 1. Normalise, so that spellings of one computation look alike.
-  if (Error E = normalize(R, Opts.Allowed, /*IsForDevice=*/false))
-    return E;
-  bool WasSplit = Opts.Allowed.contains(Step::Vectorize) && splitAtPivots(R);
-  WasSplit |= Opts.Allowed.contains(Step::Vectorize) && peelBoundaries(R);
-  // The tasklets that they name have been replaced.
-  if (WasSplit)
-    R.Nodes.clear();
-  Schedule S(R);
-  if (R.Isl.hasFailed())
-    return refuseAfterFailure(R.Isl);
+/// The tuner's first searches each do without one of these.
+static constexpr std::array Forbidden = {
+    Step::TimeTile,    Step::Tile,        Step::UnrollAndJam,
+    Step::Block,       Step::Contract,    Step::Distribute,
+    Step::Interchange, Step::Parallelize, Step::Vectorize};
 
-  // 2. Cost the original and the best alternative in the same model.
-  CostModel Costs(R, Machine);
+/// Under stress, blocks and tiles are small enough for a test to fill many.
+static int smallSize(const SchedulerOptions &Opts) {
+  uint64_t Seed = Opts.Stress.value_or(0);
+  return Seed == 0 ? 0 : int(2 + Seed % 5);
+}
+
+/// Chooses the steps. \p Variation numbers one of the tuner's searches.
+static Error search(Schedule &S, const CostModel &Costs,
+                    const SchedulerOptions &Opts, bool WasSplit,
+                    unsigned Variation) {
+  Region &R = S.R;
+  // 1. Cost the original and the best alternative in the same model.
   SearchSpace Space(S, Costs, Opts, /*IsForDevice=*/false);
   double Original = costOfOriginal(R, Space.sourceOrder(), Costs);
   if (WasSplit)
@@ -338,6 +181,8 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   if (R.Isl.hasFailed())
     return refuseAfterFailure(R.Isl);
   PlanSearch Search(R, Costs, Opts.Allowed, false, Opts.Stress.value_or(0));
+  if (Variation > Forbidden.size())
+    Search.shake(Variation);
   const Plan &Best = Search.best(Everything);
   bool Gains = Best.Parallel * RequiredGain <= Original || Opts.Stress;
   // The order of a sum must not depend on the number of threads.
@@ -345,17 +190,17 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
                 !Gains || (Best.Serial * RequiredGain > Original &&
                            !reordersSums(Best) && !hasFreeOpaqueSum(R))};
 
-  // 3. Carry the plan out, step by step, and check the result as a whole.
-  if (Gains) {
-    if (Error E = applyPlan(S, R.Root, Best))
-      return E;
-    if (Opts.Allowed.contains(Step::Fuse))
-      fuseNeighbours(S, R.Root, Costs);
-    collapseShortMaps(S, *R.Root, Costs);
-  }
-  bool TakesTurns =
-      Opts.Allowed.contains(Step::Parallelize) && sendSumsRound(S, Costs);
-  if (!Gains && !TakesTurns)
+  // 2. Carry the plan out, and add the steps that the model cannot cost.
+  if (Error E =
+          Gains ? applyPlan(S, Best, Costs, Opts.Allowed) : Error::success())
+    return E;
+  if (Gains && Opts.Allowed.contains(Step::Tile))
+    sharePasses(S, R.Root, Costs, smallSize(Opts));
+  if (Opts.Allowed.contains(Step::TimeTile))
+    Gains |= tileSweeps(S, R.Root, Costs, Opts, smallSize(Opts));
+  if (Opts.Allowed.contains(Step::Parallelize))
+    Gains |= sendSumsRound(S, Costs);
+  if (!Gains)
     return explainNoGain(S);
   if (const Tasklet &T = *R.Tasklets.front();
       isTooLightToLog(T) && !Opts.Stress)
@@ -363,12 +208,78 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
                ? refuse(Reason::CostlyOverlapTest)
                : refuse(Reason::EarlyExit, T.Opaque->Exits.front());
   // Nor must the choice between a vector function and libm's.
-  R.Estimate.NeedsThreads &= !usesVectorMath(R, Machine);
-  recordCosts(*R.Root, {}, nullptr, Costs);
+  R.Estimate.NeedsThreads &= !usesVectorMath(R, Costs.Machine);
+  return Error::success();
+}
+
+/// The stored steps for the normalised \p R, in its own order of loops.
+static std::optional<std::vector<ScheduleStep>>
+storedSteps(const Region &R, const SchedulerOptions &Opts) {
+  if (!Opts.Record)
+    return std::nullopt;
+  fingerprint(R, *Opts.Record);
+  const RegionSchedule *Stored = Opts.FindStored ? Opts.FindStored() : nullptr;
+  return Stored ? translate(Stored->Steps, Stored->Loops, Opts.Record->Loops)
+                : std::nullopt;
+}
+
+static Error chooseSteps(Region &R, const MachineModel &Machine,
+                         SchedulerOptions Opts) {
+  if (!R.MayUnroll) {
+    Opts.Allowed.erase(Step::UnrollAndJam);
+    Opts.Allowed.erase(Step::Contract);
+  }
+  // A quarter of the random plans keep their loops whole.
+  if (Opts.Stress.value_or(0) % 4 == 3) {
+    Opts.Allowed.erase(Step::Block);
+    Opts.Allowed.erase(Step::TimeTile);
+  }
+
+  // 1. Normalise, so that spellings of one computation look alike.
+  if (Error E = normalize(R, Opts.Allowed, /*IsForDevice=*/false))
+    return E;
+  bool MaySplit = Opts.Allowed.contains(Step::Vectorize);
+  std::optional<std::vector<ScheduleStep>> Stored = storedSteps(R, Opts);
+  unsigned Variation = 0;
+  if (Stored && Stored->size() == 1 && Stored->front().Name == "search") {
+    Variation = std::exchange(Stored, {})->front().Sizes.front();
+    if (Variation - 1 < Forbidden.size())
+      Opts.Allowed.erase(Forbidden[Variation - 1]);
+  }
+
+  // 2. Cut the tasklets into blocks, and around pivots and boundaries.
+  std::vector<ScheduleStep> Steps;
+  if (Stored) {
+    if (Error E = replayBlocks(R, *Stored, Steps))
+      return E;
+  } else if (Opts.Allowed.contains(Step::Block)) {
+    for (const auto &[Rows, Size] : blockNests(R, smallSize(Opts)))
+      Steps.push_back({"block", {operandsOf(Rows)}, {Size}});
+  }
+  bool WasSplit = !Steps.empty();
+  WasSplit |= MaySplit && splitAtPivots(R);
+  WasSplit |= MaySplit && peelBoundaries(R);
+  // The tasklets that they name have been replaced.
+  if (WasSplit)
+    R.Nodes.clear();
+
+  // 3. Shape and place the loops, and check the result as a whole.
+  Schedule S(R);
+  if (R.Isl.hasFailed())
+    return refuseAfterFailure(R.Isl);
+  CostModel Costs(R, Machine);
+  if (Error E = Stored ? replay(S, *Stored, Costs, Opts)
+                       : search(S, Costs, Opts, WasSplit, Variation))
+    return E;
+  recordCosts(R, Costs);
   if (Error E = verifyRegion(R))
     return E;
   if (Error E = S.Deps.verify(*R.Root))
     return E;
+  if (Opts.Record) {
+    append_range(Steps, describeTree(R));
+    Opts.Record->Steps = std::move(Steps);
+  }
   if (Opts.UseBlas)
     offerToBlas(R, *R.Root);
   if (Opts.Allowed.contains(Step::Privatize))
@@ -380,7 +291,7 @@ Error weft::scheduleRegion(Region &R, const MachineModel &Machine,
                            const SchedulerOptions &Opts) {
   TimeTraceScope Timer("WeftSchedule");
   Error E = unlessSolverFailed(chooseSteps(R, Machine, Opts), R.Isl);
-  if (!E || !R.Tasklets.front()->Opaque)
+  if (!E || E.isA<StepError>() || !R.Tasklets.front()->Opaque)
     return E;
   Refusal Why = takeRefusal(std::move(E));
   Why.IsAboutOuterLoop = true;

@@ -133,6 +133,7 @@ std::vector<Band> SearchSpace::candidateBands(const Choice &C,
   const Tasklet &Lead = *Units.front().front();
   bool MayPermute = Allowed.contains(Step::Interchange) &&
                     Choices.size() < MaxChoices &&
+                    !(Outermost && Lead.Loops[*Outermost]->CountsBlocks) &&
                     popcount(FreeIn(Units.front())) <= MaxPermutedLoops;
   std::vector<Band> Bands;
   for (unsigned Dim : seq(Lead.depth())) {

@@ -23,8 +23,10 @@ Error Schedule::tile(Slot &S, Band Rows, int Size) {
   for (auto &[Id, Row] : Rows)
     Row.TileSize = Size;
   DependenceSet Live = Deps.liveAt(*S);
-  if (Size < 2 || !Live.allows(Rows))
+  if (Size < 2)
     return illegal("tile", *S);
+  if (Error E = Live.checkOrder(Rows))
+    return E;
   S = Scope::loop(Rows, std::move(S));
   S->IsMap = Live.isIndependentAlong(Rows);
   record("tile", *S, " by " + Twine(Size));

@@ -23,6 +23,7 @@ Error Schedule::unrollAndJam(Scope &S, unsigned Copies) {
   if (S.K != Scope::Loop || S.Place.grain() != 1)
     return illegal("unroll-and-jam", S);
   S.Place.Copies = Copies;
+  S.IsMap = Deps.liveAt(S).isIndependentAlong(S.Rows);
   if (Error E = Deps.verify(S)) {
     S.Place.Copies = 1;
     return E;

@@ -8,12 +8,13 @@ from irregular import IrregularRows
 from nests import Nests
 from reductions import Reductions
 from sequences import Sequences
+from sweeps import Sweeps
 from tensors import Tensors
 from writer import Writer
 
 FAMILIES: dict[str, Callable[[int], Writer]] = {
     "nests": Nests, "reductions": Reductions, "sequences": Sequences,
-    "irregular": IrregularRows, "tensors": Tensors}
+    "irregular": IrregularRows, "tensors": Tensors, "sweeps": Sweeps}
 
 
 def program(family: str, seeds: Iterable[int]) -> str:

@@ -26,7 +26,8 @@ RUN_TOTALS = ("region_runs", "parallel_runs", "device_runs", "kernel_launches",
               "index_scans", "rank_runs", "guard_failures")
 ROTATION = (("nests", False), ("reductions", True), ("sequences", True),
             ("irregular", False), ("nests", True), ("reductions", False),
-            ("irregular", True), ("sequences", False), ("tensors", False))
+            ("irregular", True), ("sequences", False), ("tensors", False),
+            ("sweeps", False))
 
 
 class Fault(Exception):

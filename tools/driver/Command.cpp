@@ -50,12 +50,16 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
                       Arguments &Command) {
   Command.push_back("-fpass-plugin=" + getPlugin(Tools));
   // Without -g, remarks have only the IR's names for the user's variables.
-  if (Request.WantsNames && !Tools.IsFlang)
+  if ((Request.WantsNames || !Request.Opts.ScheduleFile.empty()) &&
+      !Tools.IsFlang)
     Command.emplace_back("-fno-discard-value-names");
   // Any remark flag makes the compiler track lines without emitting them. The
   // user's own must come later, to win.
   if (Request.Opts.Devices.Fp64.Level != weft::fp64::PassOptions::Severity::Off)
     Command.insert(Command.begin() + 1, "-Rpass=weft-fp64");
+  else if (!Request.Opts.ScheduleFile.empty() ||
+           !Request.Opts.DumpGraphDir.empty())
+    Command.insert(Command.begin() + 1, "-Rpass=weft-schedule");
   Arguments Options = Request.PluginOptions;
   if (defaultsToSerial(Request, Tools))
     Options.emplace_back("target=serial");

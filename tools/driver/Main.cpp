@@ -104,6 +104,11 @@ int main(int Argc, char **Argv) {
   Arguments Args(Argv + 1, Argv + Argc);
   if (std::optional<std::string> Error = expandResponseFiles(Args))
     fail(*Error);
+  // These reach builds whose flags are hard to change.
+  for (auto [Variable, Option] : {std::pair("WEFT_TUNING", "--weft-tuning="),
+                                  std::pair("WEFT_TRIAL", "--weft-trial=")})
+    if (const char *Value = std::getenv(Variable); Value && *Value)
+      Args.insert(Args.begin(), std::string(Option) + Value);
   Invocation Request;
   if (std::optional<std::string> Error = parseInvocation(Args, Request))
     fail(*Error);

@@ -29,6 +29,7 @@ static constexpr std::array Subcommands = {
                runDoctor},
     Subcommand{"fp64", "find double precision in GPU code", nullptr},
     Subcommand{"profile", "show which loops a program's time goes to", nullptr},
+    Subcommand{"tune", "search for a program's fastest schedules", runTune},
 };
 
 int weft::tool::reportUsageError(StringRef Command, const Twine &Message) {

@@ -19,6 +19,7 @@ int reportUsageError(llvm::StringRef Command, const llvm::Twine &Message);
 
 // Each takes the arguments after its name, and returns the exit status.
 int runDoctor(llvm::ArrayRef<llvm::StringRef> Arguments);
+int runTune(llvm::ArrayRef<llvm::StringRef> Arguments);
 
 /// Becomes the program weft-NAME, from this one's directory or ../libexec.
 /// Returns only if that fails.

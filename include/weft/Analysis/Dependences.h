@@ -32,6 +32,9 @@ public:
   /// Answers are kept, since a search asks the same questions many times.
   const Split &along(const Band &Rows) const;
 
+  /// The error for a step that would not keep this order.
+  llvm::Error broken() const;
+
   const Tasklet &Source, &Sink;
   const Container &Data;
   const isl::map Pairs;
@@ -54,6 +57,9 @@ public:
   /// are ignored.
   bool allows(const Band &Rows) const;
   bool isIndependentAlong(const Band &Rows) const;
+  /// The same two, with the dependence that is in the way.
+  llvm::Error checkOrder(const Band &Rows) const;
+  llvm::Error checkIndependence(const Band &Rows) const;
   /// Whether iterations of the loop \p Outer may be jammed into \p Inner, an
   /// innermost loop that runs \p Body in order, possibly on vectors.
   bool allowsJam(const Band &Outer, const Band &Inner, const Group &Body,

@@ -26,6 +26,9 @@ struct LoweringOptions {
   bool UseRuntime = true;
   /// Run the new code, and launch threads, however little work there is.
   bool IgnoreThresholds = false;
+  /// If set, the time of each run goes to this file, under the region's key.
+  std::string TimesFile = {};
+  uint64_t Key = 0;
 };
 
 /// Lowering has two phases, so that the part which can fail changes no IR.

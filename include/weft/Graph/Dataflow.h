@@ -121,6 +121,8 @@ struct SourceLoop {
   /// An upper bound, if one is constant.
   std::optional<int64_t> MaxTrips;
   std::string Name;
+  /// Weft has added it, around blocks of another loop.
+  bool CountsBlocks = false;
 
   bool runsAtMost(int64_t Trips) const {
     return MaxTrips && *MaxTrips <= Trips;

@@ -152,6 +152,8 @@ public:
   /// The steps that made Root from the source order, for the user to read.
   std::vector<std::string> Steps;
 
+  /// Some of the solver's budget has gone into blocks or tiles through time.
+  bool TriedRestructuring = false;
   /// False if the user has asked for a loop not to be unrolled.
   bool MayUnroll = true;
   struct {
@@ -159,6 +161,8 @@ public:
     double SerialSpeedup = 1;
     /// Root is worth running only where threads will share its work.
     bool NeedsThreads = false;
+    /// It is tiled through time, which pays only for many large sweeps.
+    bool NeedsManySweeps = false;
   } Estimate;
 
   Symbol parameter(llvm::Value *V);

@@ -29,13 +29,21 @@ struct Row {
   unsigned SkewDim = 0;
   int Skew = 0;
   int TileSize = 1;
+  /// If set, this is the iteration instead: of a loop over tiles through time,
+  /// whose innermost iterator is Dim.
+  isl::aff Slanted = {};
 
   bool isTile() const { return TileSize > 1; }
   isl::aff on(const isl::space &Space) const;
-  auto key() const { return std::tie(Dim, Sign, SkewDim, Skew, TileSize); }
+  auto key() const {
+    return std::tuple(Dim, Sign, SkewDim, Skew, TileSize, Slanted.get());
+  }
   bool operator==(const Row &O) const { return key() == O.key(); }
   bool operator<(const Row &O) const { return key() < O.key(); }
 };
+
+/// Fewer steps reuse too little to be tiled.
+inline constexpr int64_t FewestTiledSteps = 4;
 
 /// A row for each tasklet in a loop, by the tasklet's Id.
 using Band = std::map<unsigned, Row>;
@@ -158,6 +166,8 @@ struct Scope {
   Band Rows;
   bool IsMap = false;
   Placement Place;
+  /// Of a loop over waves of tiles through time.
+  int StepsPerTile = 0;
   Contraction Product;
   Reduction Accumulators;
   /// Of a device thread's innermost loop: what it reads from shared memory.
@@ -176,6 +186,10 @@ struct Scope {
                                               unsigned Depth = 0);
 
   Scope &body() const { return *Children.front(); }
+  /// Whether this is a loop over tiles through time.
+  bool isSlanted() const {
+    return K == Loop && !Rows.begin()->second.Slanted.is_null();
+  }
   Group tasklets() const;
   /// A copy that runs only the tasklets in \p Kept; null if there are none.
   std::unique_ptr<Scope> restrictedTo(const Group &Kept) const;

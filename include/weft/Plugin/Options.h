@@ -49,6 +49,8 @@ struct Options {
   /// notes=WHICH.
   NoteScope Notes = NoteScope::Regions;
 
+  /// schedule=FILE, tuning=FILE and trial=DIR, or empty.
+  std::string ScheduleFile, TuningFile, TrialDir;
   /// skip=NAME,...: functions to leave alone.
   std::vector<std::string> SkippedFunctions;
   /// steps=NAME,...: the steps that the scheduler may use.

@@ -94,6 +94,12 @@ int64_t weft_rt_are_apart(WeftSpan *Spans, int64_t Count,
 /// Whether the processor and the operating system support AVX2.
 int64_t weft_rt_has_avx2();
 
+/// In nanoseconds.
+int64_t weft_rt_now();
+/// Notes a run of the region \p Key that began at \p Since. The totals are
+/// appended to \p File at exit.
+void weft_rt_add_time(uint64_t Key, int64_t Since, const char *File);
+
 /// Counts a WeftEvent for WEFT_STATS.
 void weft_rt_count(int64_t Event);
 }

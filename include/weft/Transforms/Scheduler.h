@@ -15,6 +15,8 @@
 
 namespace weft {
 
+struct RegionSchedule;
+
 struct SchedulerOptions {
   StepSet Allowed = StepSet::all();
   /// Take the plan even if it gains nothing. Unless zero, this also seeds a
@@ -24,6 +26,26 @@ struct SchedulerOptions {
   bool Reassociate = false;
   /// Products may call a vendor's library.
   bool UseBlas = false;
+  /// If set, this gets the region's key, and in the end its steps.
+  RegionSchedule *Record = nullptr;
+  /// Given that key, the steps to take instead of a search, if any.
+  llvm::function_ref<const RegionSchedule *()> FindStored = nullptr;
+};
+
+/// A stored step does not apply to its region.
+class StepError : public llvm::ErrorInfo<StepError> {
+public:
+  static char ID;
+
+  StepError(unsigned Line, std::string Message)
+      : Line(Line), Message(std::move(Message)) {}
+  void log(llvm::raw_ostream &OS) const override { OS << Message; }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+  unsigned Line;
+  std::string Message;
 };
 
 /// Normalises \p R and gives it its fastest schedule, checked against its

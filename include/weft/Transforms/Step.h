@@ -27,13 +27,15 @@ enum class Step : uint8_t {
   Parallelize,
   Reduce,
   Offload,
+  Block,
+  TimeTile,
 };
 
 /// Indexed by Step.
-inline constexpr std::array<std::string_view, 12> StepNames = {
-    "privatize", "distribute",  "fuse",           "interchange",
-    "skew",      "tile",        "unroll-and-jam", "vectorize",
-    "contract",  "parallelize", "reduce",         "offload"};
+inline constexpr std::array<std::string_view, 14> StepNames = {
+    "privatize", "distribute",     "fuse",      "interchange", "skew",
+    "tile",      "unroll-and-jam", "vectorize", "contract",    "parallelize",
+    "reduce",    "offload",        "block",     "time-tile"};
 
 class StepSet {
 public:

@@ -29,6 +29,7 @@ bool fuseNests(Region &R);
 void undoBlocking(Region &R);
 void mergeLoops(Region &R);
 void privatizeArrays(Region &R);
+void sinkUpdates(Region &R);
 // These return whether any loop was split.
 bool splitAtPivots(Region &R);
 bool peelBoundaries(Region &R);
@@ -54,6 +55,9 @@ public:
   llvm::Error wavefront(Slot &S, const Band &Rows);
   /// Puts a loop over blocks of \p Size iterations of \p Rows around \p S.
   llvm::Error tile(Slot &S, Band Rows, int Size);
+  /// Puts waves of tiles around the loop \p S. \p Sizes has its steps, and then
+  /// the outer axes of its arrays. The tiles of a wave are a map.
+  llvm::Error tileInTime(Slot &S, llvm::ArrayRef<int> Sizes, bool OnThreads);
   llvm::Error unrollAndJam(Scope &S, unsigned Copies);
   llvm::Error vectorize(Scope &S, unsigned Lanes, unsigned Registers);
   /// Replaces the loops \p S, around one tasklet, by the library node \p C.
@@ -85,6 +89,22 @@ private:
   void record(llvm::StringRef Step, const Scope &S,
               const llvm::Twine &Detail = "");
 };
+
+class Sizes;
+struct MachineModel;
+
+struct TimeTiles {
+  llvm::SmallVector<int> Sizes;
+  /// They then save memory traffic. Others only bring threads.
+  bool AreDiamonds;
+};
+
+/// The sizes for Schedule::tileInTime(), if that would pay for the loop \p
+/// Time. With \p Small, all are that, and it need not pay.
+std::optional<TimeTiles> chooseTimeTiles(const Schedule &S, const Scope &Time,
+                                         const Sizes &Guess,
+                                         const MachineModel &Machine,
+                                         int Small);
 
 } // namespace weft
 

@@ -3,7 +3,7 @@
 // RUN: rm -rf %t && %mpi-cc -g -c %s -o /dev/null --weft-dump-graph=%t \
 // RUN:   -Rpass=weft -Rpass-missed=weft -fno-caret-diagnostics 2>&1 \
 // RUN:   | grep -E 'distributed:|rank 0' | FileCheck %s
-// RUN: cat %t/*.product.1.txt %t/*.heat.1.txt %t/*.total.1.txt \
+// RUN: cat %t/*.product.1.txt %t/*.heat.3.txt %t/*.total.1.txt \
 // RUN:   | FileCheck %s --check-prefix=TEXT
 // RUN: FileCheck %s --check-prefix=JSON < %t/graphs.c.total.1.json
 // RUN: FileCheck %s --check-prefix=DOT < %t/graphs.c.total.1.dot

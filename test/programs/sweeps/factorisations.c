@@ -1,7 +1,7 @@
 // Imperfect triangular nests in which every loop carries a dependence.
 //
-// Four kernels at three sizes, and a Cholesky factorisation that fails.
-// WEFT-EXPECT: region_runs == 13 if stress
+// Six kernels at three sizes, and a Cholesky factorisation that fails.
+// WEFT-EXPECT: region_runs == 19 if stress
 // WEFT-EXPECT: guard_failures == 0 if stress
 // WEFT-EXPECT: region_runs >= 2
 // WEFT-STRESS: 0 1 2
@@ -55,11 +55,30 @@ KERNEL void substituteBack(int n, double a[n][n], double *x) {
   }
 }
 
+KERNEL void solveMany(int n, int m, double l[n][n], double b[n][m]) {
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++) {
+      for (int k = 0; k < i; k++)
+        b[i][j] -= l[i][k] * b[k][j];
+      b[i][j] /= l[i][i];
+    }
+}
+
+KERNEL void substitute(int n, double l[n][n], double *x) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++)
+      x[i] -= l[i][j] * x[j];
+    x[i] /= l[i][i];
+  }
+}
+
 SUPPORT void check(int n) {
   RUN(luByRows(n, (void *)dominant(n)));
   RUN(eliminate(n, (void *)dominant(n)));
   RUN(cholesky(n, (void *)dominant(n)));
   RUN(substituteBack(n, (void *)dominant(n), doubles(n)));
+  RUN(solveMany(n, n + 3, (void *)dominant(n), (void *)doubles(n * (n + 3))));
+  RUN(substitute(n, (void *)dominant(n), doubles(n)));
 }
 
 int main(void) {
