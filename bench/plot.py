@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws docs/performance.svg from the PolyBench table in docs/performance.md."""
+"""Draws docs/performance.svg from the table in docs/performance.md."""
 
 import math
 import sys

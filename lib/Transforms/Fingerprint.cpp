@@ -52,6 +52,7 @@ static std::string describe(const Memlet &M, ArrayRef<unsigned> Order) {
 
 static std::string describe(const Tasklet &T, ArrayRef<unsigned> Order) {
   std::vector<std::string> Parts;
+  Parts.reserve(T.Memlets.size());
   for (const Memlet *M : T.Memlets)
     Parts.push_back(describe(*M, Order));
   for (const Expr *Root : {T.Value, T.Mask})

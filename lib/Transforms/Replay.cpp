@@ -337,7 +337,9 @@ Error weft::replayBlocks(Region &R, ArrayRef<ScheduleStep> Steps,
   for (const ScheduleStep &Step : blocksIn(Steps)) {
     Done.push_back(Step);
     Error E = taskletsOf(R, Step.Groups.front()).takeError();
-    if (E || (E = block(R, bandOf(Step.Groups.front()), Step.Sizes.front())))
+    if (!E)
+      E = block(R, bandOf(Step.Groups.front()), Step.Sizes.front());
+    if (E)
       return blame(Step, std::move(E));
   }
   return Error::success();

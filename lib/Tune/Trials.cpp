@@ -62,7 +62,9 @@ Error Trials::buildForUse() {
 Expected<ByRegion<RegionSchedule>> Trials::build(const ScheduleFile &Wanted) {
   std::string Reports = pathOf(TakenFolder);
   std::error_code EC = sys::fs::remove_directories(Reports);
-  if (EC || (EC = sys::fs::create_directory(Reports)))
+  if (!EC)
+    EC = sys::fs::create_directory(Reports);
+  if (EC)
     return createFileError(Reports, EC);
   if (Error E = Wanted.write(pathOf(TrialFile)))
     return E;

@@ -263,7 +263,7 @@ Expected<bool> tune::tune(const Settings &Given, raw_ostream &Report) {
   for (const std::string &Pattern : Given.Ignored)
     if (std::string Why; !Ignored.emplace_back(Pattern).isValid(Why))
       return createStringError("'" + Pattern +
-                               "' is not a regular expression: " + Why);
+                               "' is not a regular expression: " + Twine(Why));
   Expected<ScheduleFile> Stored = readDatabase(Given.Database);
   if (!Stored)
     return Stored.takeError();

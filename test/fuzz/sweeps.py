@@ -124,11 +124,13 @@ class Sweeps(Writer):
 
     def extreme(self, target: str, value: str, kind: str) -> str:
         kind = self.pick(["MIN", "MAX"]) if self.odd(0.1) else kind
-        return f"{target} = {kind}({', '.join(self.shuffled([target, value]))});"
+        operands = ", ".join(self.shuffled([target, value]))
+        return f"{target} = {kind}({operands});"
 
     def pivots(self) -> None:
-        heads = " ".join(self.loop(name, self.pick("001"), self.pick("nnm"), 0.04)
-                         for name in self.pick(["kij", "kij", "kji"]))
+        heads = " ".join(
+            self.loop(name, self.pick("001"), self.pick("nnm"), 0.04)
+            for name in self.pick(["kij", "kij", "kji"]))
         through = f"{self.near('a', 'i', 'k')} - {self.near('a', 'k', 'j')} / 2"
         self.emit(f"{heads} "
                   f"{self.extreme(self.at('a', 'i', 'j'), through, 'MIN')}")
@@ -140,7 +142,8 @@ class Sweeps(Writer):
                         "for (int j = i + 1; j < n; j++)"):
             for row, column in [("i", "j - 1"), ("i + 1", "j")]:
                 self.emit(self.extreme(own, self.near("a", row, column), "MAX"))
-            value = f"{self.near('a', 'i', 'k')} + {self.near('a', 'k + 1', 'j')}"
+            value = self.near("a", "i", "k") + " + "
+            value += self.near("a", "k + 1", "j")
             self.emit(f"{self.loop('k', 'i + 1', 'j')} "
                       f"{self.extreme(own, value, 'MAX')}")
 
@@ -155,7 +158,7 @@ class Sweeps(Writer):
                                        else ["bc", "cb"])
                 matrix = self.pick(["aij", "aij", "aji"])
                 inner = self.loop("j", "0", self.pick([columns] * 4 + ["i"]))
-                term = f"{self.near('a', *matrix[1:])} * {self.near(other, 'j')}"
+                term = self.near("a", *matrix[1:]) + "*" + self.near(other, "j")
                 body = self.pick([
                     f"{inner} {self.update(out + 'i', matrix, other + 'j')}",
                     f"{inner} {self.update(out + 'j', matrix, other + 'i')}",
