@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <pthread.h>
+#include <sched.h>
 
 using namespace weft::rt;
 
@@ -33,6 +34,7 @@ struct alignas(64) Job {
   void *Argument;
   FloatEnvironment Environment;
   unsigned FlagsOnEntry;
+  int CallerCpu = sched_getcpu();
   std::atomic<unsigned> NewFlags = 0;
   int64_t Workers = 1;
 };
@@ -113,6 +115,19 @@ static void blockAsynchronousSignals() {
   HasBlockedSignals = true;
 }
 
+/// A new thread often starts on its parent's CPU, and Linux takes milliseconds
+/// to part two threads that never sleep.
+static void leaveCpu(int Cpu) {
+  cpu_set_t Allowed;
+  if (Cpu < 0 || sched_getcpu() != Cpu ||
+      sched_getaffinity(0, sizeof(Allowed), &Allowed) != 0)
+    return;
+  cpu_set_t Others = Allowed;
+  CPU_CLR(Cpu, &Others);
+  if (sched_setaffinity(0, sizeof(Others), &Others) == 0)
+    sched_setaffinity(0, sizeof(Allowed), &Allowed);
+}
+
 static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
                       void *Argument) {
   Job &Work = *static_cast<Job *>(Argument);
@@ -122,8 +137,10 @@ static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
     Kmp.SetBlocktime(SpinMilliseconds);
 
   bool IsCaller = *TeamId == 0;
-  if (!IsCaller && !HasBlockedSignals && !Config.Program.HasLibomp)
+  if (!IsCaller && !HasBlockedSignals && !Config.Program.HasLibomp) {
     blockAsynchronousSignals();
+    leaveCpu(Work.CallerCpu);
+  }
 
   FloatEnvironment Own = FloatEnvironment::current();
   Work.Environment.install();
