@@ -175,6 +175,7 @@ private:
   void raggedTerms(Outputs Out, Span TileRows, Span TileColumns, Span Some);
   void copyTile(Outputs Buffer, Span TileRows, Span TileColumns, bool ToBuffer);
   Outputs outputsOf(const Site &Corner, Value *InPlace, Outputs Buffer);
+  void prefetchNextRows(Span TileRows, Span TileColumns);
   void tile(Span TileRows, Span TileColumns);
 
   Emitter &E;
@@ -427,7 +428,43 @@ void ContractionEmitter::copyTile(Outputs Buffer, Span TileRows,
   });
 }
 
+/// Each tile asks for its part of the next panel of rows, and the first also
+/// for the outputs below it.
+void ContractionEmitter::prefetchNextRows(Span TileRows, Span TileColumns) {
+  constexpr int64_t MostLines = 16;
+  auto Prefetch = [&](Value *Address) {
+    B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                      {Address, B.getInt32(0), B.getInt32(2), B.getInt32(1)});
+  };
+  Value *Zero = E.constant(0);
+  Value *Number =
+      B.CreateUDiv(E.subtract(TileColumns.Begin, Columns.Block.Begin),
+                   E.constant(C.tileColumns()));
+  int64_t Lines = std::min<int64_t>(
+      MostLines, divideCeil(bytesOf(*Rows.Operands.front()) * C.TileRows *
+                                C.BlockDepth * C.tileColumns(),
+                            LineBytes * C.BlockColumns));
+  Value *Part = E.byteOffset(packed(Rows, 0, TileRows.End, Zero, Zero),
+                             E.multiply(Number, Lines * LineBytes));
+  for (int64_t Line : seq(Lines))
+    Prefetch(E.byteOffset(Part, E.constant(Line * LineBytes)));
+  if (!T.write().Data->Tables.empty())
+    return;
+  E.ifThen(B.CreateIsNull(Number), [&] {
+    for (unsigned Row : seq(C.TileRows))
+      for (unsigned Column : {0U, C.tileColumns() - 1})
+        Prefetch(Tasklets.address(
+            T.write(),
+            site({{C.RowDim, E.add(TileRows.End, Row)},
+                  {C.ColumnDim, E.add(TileColumns.Begin, Column)}})));
+  });
+}
+
 void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
+  Value *Packed = E.multiply(length(Rows.Block), length(Terms));
+  E.ifThen(B.CreateICmpSGT(
+               Packed, E.constant(int64_t(4) * C.BlockColumns * C.BlockDepth)),
+           [&] { prefetchNextRows(TileRows, TileColumns); });
   Reach ByRow = reach(Rows.Terms, C.RowDim, TileRows, Terms);
   Reach ByColumn = reach(Columns.Terms, C.ColumnDim, TileColumns, Terms);
   Reach Covered = reach(Bounds.ColumnsOfRow, C.RowDim, TileRows, TileColumns);
