@@ -14,7 +14,8 @@
 //             load a tile of outputs, apply the terms, store it
 //
 // Unlike in a BLAS, the tile starts from the outputs and not from zero, which
-// keeps the bits. A tile that crosses an edge goes through a buffer.
+// keeps the bits. A tile that crosses an edge goes through a buffer. Where
+// tiles are wide, the last columns are taken one vector at a time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -123,8 +124,8 @@ public:
   ContractionEmitter(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
                      const ContractionBounds &Bounds, const Values &Iterators,
                      Value *Scratch)
-      : E(E), B(E.B), Tasklets(Tasklets), Node(Node), T(*Node.Task),
-        C(Node.Product), Bounds(Bounds), Outer(Iterators),
+      : E(E), B(E.B), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
+        Bounds(Bounds), Outer(Iterators),
         Rows{C.RowDim, C.TileRows, C.RowOperands, Bounds.TermsOfRow, {}, {}},
         Columns{C.ColumnDim,
                 C.tileColumns(),
@@ -168,20 +169,25 @@ private:
   Value *loadPacked(const Side &S, unsigned Operand, Value *PanelBegin,
                     Value *Step, Value *Across, unsigned Width);
   bool isDenseAlong(const Side &S, unsigned Dim) const;
+  bool hasDenseRows() const;
   void pack(Side &S, Span Block);
-  void packPanel(const Side &S, Span Panel, Span Some);
+  bool hasNarrowEdge() const;
+  void packPanel(const Side &S, Value *Start, Span Panel, unsigned Width,
+                 Span Some);
   Value *outputAt(Outputs Out, Value *Row, unsigned Column);
-  void microKernel(Outputs Out, Value *Row, Value *Column, Span Some);
+  void microKernel(const Contraction &Shape, Outputs Out, Value *Row,
+                   Value *Panel, Value *Column, Span Some);
   void raggedTerms(Outputs Out, Span TileRows, Span TileColumns, Span Some);
   void copyTile(Outputs Buffer, Span TileRows, Span TileColumns, bool ToBuffer);
   Outputs outputsOf(const Site &Corner, Value *InPlace, Outputs Buffer);
   void prefetchNextRows(Span TileRows, Span TileColumns);
-  void tile(Span TileRows, Span TileColumns);
+  void tile(const Contraction &Shape, Span TileRows, Value *Panel,
+            Span TileColumns);
+  void multiplyPanels(Span TileRows, Span Panel);
 
   Emitter &E;
   IRBuilder<> &B;
   TaskletEmitter &Tasklets;
-  const Scope &Node;
   const Tasklet &T;
   const Contraction &C;
   const ContractionBounds &Bounds;
@@ -255,29 +261,46 @@ bool ContractionEmitter::isDenseAlong(const Side &S, unsigned Dim) const {
   return IsDense;
 }
 
-void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
+bool ContractionEmitter::hasDenseRows() const {
+  Site Along = site({});
+  Along.Width = C.Lanes;
+  Along.LaneSteps[C.ColumnDim] = 1;
+  return Tasklets.laneStride(T.write(), Along) == 1 &&
+         none_of(T.write().Subscripts, std::mem_fn(&Polynomial::hasPiecewise));
+}
+
+bool ContractionEmitter::hasNarrowEdge() const {
+  return C.TileVectors > 2 && !Rows.Terms && !Columns.Terms &&
+         !Bounds.ColumnsOfRow;
+}
+
+/// \p Panel is at most \p Width wide, and a part of the one from \p Start on.
+void ContractionEmitter::packPanel(const Side &S, Value *Start, Span Panel,
+                                   unsigned Width, Span Some) {
+  Value *Offset = E.subtract(Panel.Begin, Start);
   auto Pack = [&](const Site &At, Value *Term, Value *Across) {
     TaskletEmitter::Known Done;
     for (auto [N, Operand] : enumerate(S.Operands)) {
       Value *V =
           Tasklets.widen(Tasklets.evaluate(*Operand, At, Done), At.Width);
       E.tagAccess(*B.CreateAlignedStore(
-                      V, packed(S, N, Panel.Begin, stepOf(Term), Across),
+                      V,
+                      packed(S, N, Start, stepOf(Term), E.add(Offset, Across)),
                       Align(bytesOf(*Operand))),
                   nullptr);
     }
   };
   Reach Own = reach(S.Terms, S.Dim, Panel, Some);
-  Value *IsWhole = B.CreateICmpEQ(length(Panel), E.constant(S.PanelWidth));
+  Value *IsWhole = B.CreateICmpEQ(length(Panel), E.constant(Width));
   Span Fast = {Own.All.Begin,
                B.CreateSelect(IsWhole, Own.All.End, Own.All.Begin)};
   bool HasRuns = S.Run > 1;
   Fast.End = E.forRange(
       Fast.Begin, E.add(Fast.End, 1 - S.Run), S.Run, [&](Value *Term) {
-        for (unsigned Across : seq(HasRuns ? S.PanelWidth : 1)) {
+        for (unsigned Across : seq(HasRuns ? Width : 1)) {
           Site At =
               site({{S.Dim, E.add(Panel.Begin, Across)}, {C.SumDim, Term}});
-          At.Width = HasRuns ? S.Run : S.PanelWidth;
+          At.Width = HasRuns ? S.Run : Width;
           At.LaneSteps[HasRuns ? C.SumDim : S.Dim] = 1;
           Pack(At, Term, E.constant(Across));
         }
@@ -289,18 +312,16 @@ void ContractionEmitter::packPanel(const Side &S, Span Panel, Span Some) {
       Own.Any.Begin, E.subtract(Own.Any.End, Skipped), 1, [&](Value *Count) {
         Value *IsBefore = B.CreateICmpSLT(Count, Fast.Begin);
         Value *Term = B.CreateSelect(IsBefore, Count, E.add(Count, Skipped));
-        E.forRange(
-            E.constant(0), E.constant(S.PanelWidth), 1, [&](Value *Across) {
-              Value *Wanted = E.add(Panel.Begin, Across);
-              Value *Index = E.min(Wanted, E.add(Panel.End, -1)),
-                    *Nearest = Term;
-              if (S.Terms) {
-                Span Valid = spanOf(*S.Terms, {{S.Dim, Index}});
-                Value *Raised = E.max(Term, Valid.Begin);
-                Nearest = E.min(Raised, E.add(Valid.End, -1));
-              }
-              Pack(site({{S.Dim, Index}, {C.SumDim, Nearest}}), Term, Across);
-            });
+        E.forRange(E.constant(0), E.constant(Width), 1, [&](Value *Across) {
+          Value *Wanted = E.add(Panel.Begin, Across);
+          Value *Index = E.min(Wanted, E.add(Panel.End, -1)), *Nearest = Term;
+          if (S.Terms) {
+            Span Valid = spanOf(*S.Terms, {{S.Dim, Index}});
+            Value *Raised = E.max(Term, Valid.Begin);
+            Nearest = E.min(Raised, E.add(Valid.End, -1));
+          }
+          Pack(site({{S.Dim, Index}, {C.SumDim, Nearest}}), Term, Across);
+        });
       });
 }
 
@@ -310,8 +331,18 @@ void ContractionEmitter::pack(Side &S, Span Block) {
       Terms,
       E.constant(isDenseAlong(S, S.Dim) ? TermsPackedTogether : C.BlockDepth),
       [&](Span Some) {
-        E.forBlocks(Block, E.constant(S.PanelWidth),
-                    [&](Span Panel) { packPanel(S, Panel, Some); });
+        E.forBlocks(Block, E.constant(S.PanelWidth), [&](Span Panel) {
+          E.ifThen(
+              &S == &Columns && hasNarrowEdge()
+                  ? B.CreateICmpNE(length(Panel), E.constant(S.PanelWidth))
+                  : B.getFalse(),
+              [&] {
+                E.forBlocks(Panel, E.constant(C.Lanes), [&](Span Part) {
+                  packPanel(S, Panel.Begin, Part, C.Lanes, Some);
+                });
+              },
+              [&] { packPanel(S, Panel.Begin, Panel, S.PanelWidth, Some); });
+        });
       });
 }
 
@@ -353,19 +384,21 @@ ContractionEmitter::Outputs ContractionEmitter::outputsOf(const Site &Corner,
   return {nullptr, nullptr, Starts};
 }
 
-void ContractionEmitter::microKernel(Outputs Out, Value *Row, Value *Column,
+void ContractionEmitter::microKernel(const Contraction &Shape, Outputs Out,
+                                     Value *Row, Value *Panel, Value *Column,
                                      Span Some) {
+  Value *Offset = Column == Panel ? E.constant(0) : E.subtract(Column, Panel);
   auto Output = [&](unsigned Down, unsigned Across) {
     return outputAt(Out, E.constant(Down), Across);
   };
-  RegisterSums Sums(E, Tasklets, Node, Output);
+  RegisterSums Sums(E, Tasklets, T, Shape, Output);
   Sums.apply(
       {Rows.Run > 1 ? E.constant(0) : stepOf(Some.Begin), stepOf(Some.End)},
       [&](unsigned N, Value *Step, unsigned Down) {
         return loadPacked(Rows, N, Row, Step, E.constant(Down), 1);
       },
       [&](unsigned N, Value *Step, unsigned Across) {
-        return loadPacked(Columns, N, Column, Step, E.constant(Across),
+        return loadPacked(Columns, N, Panel, Step, E.add(Offset, Across),
                           C.Lanes);
       });
   Sums.store(Output);
@@ -416,14 +449,26 @@ void ContractionEmitter::copyTile(Outputs Buffer, Span TileRows,
                                spanOf(*Bounds.ColumnsOfRow, {{C.RowDim, Row}}))
                    : TileColumns;
     Value *Line = outputAt(Buffer, E.subtract(Row, TileRows.Begin), 0);
+    auto CellOf = [&](Value *Column) {
+      return B.CreateGEP(Output.Ty, Line,
+                         E.subtract(Column, TileColumns.Begin));
+    };
+    if (hasDenseRows())
+      return E.ifThen(isNonEmpty(Own), [&] {
+        Value *From = CellOf(Own.Begin),
+              *To = Tasklets.address(
+                  Output, site({{C.RowDim, Row}, {C.ColumnDim, Own.Begin}}));
+        if (ToBuffer)
+          std::swap(From, To);
+        B.CreateMemCpy(To, Align(1), From, Align(1),
+                       E.multiply(length(Own), Output.Data->ElementBytes));
+      });
     E.forRange(Own.Begin, Own.End, 1, [&](Value *Column) {
       Site At = site({{C.RowDim, Row}, {C.ColumnDim, Column}});
-      Value *Cell =
-          B.CreateGEP(Output.Ty, Line, E.subtract(Column, TileColumns.Begin));
       if (ToBuffer)
-        B.CreateStore(Tasklets.load(Output, At), Cell);
+        B.CreateStore(Tasklets.load(Output, At), CellOf(Column));
       else
-        Tasklets.store(Output, At, B.CreateLoad(Output.Ty, Cell));
+        Tasklets.store(Output, At, B.CreateLoad(Output.Ty, CellOf(Column)));
     });
   });
 }
@@ -460,11 +505,8 @@ void ContractionEmitter::prefetchNextRows(Span TileRows, Span TileColumns) {
   });
 }
 
-void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
-  Value *Packed = E.multiply(length(Rows.Block), length(Terms));
-  E.ifThen(B.CreateICmpSGT(
-               Packed, E.constant(int64_t(4) * C.BlockColumns * C.BlockDepth)),
-           [&] { prefetchNextRows(TileRows, TileColumns); });
+void ContractionEmitter::tile(const Contraction &Shape, Span TileRows,
+                              Value *Panel, Span TileColumns) {
   Reach ByRow = reach(Rows.Terms, C.RowDim, TileRows, Terms);
   Reach ByColumn = reach(Columns.Terms, C.ColumnDim, TileColumns, Terms);
   Reach Covered = reach(Bounds.ColumnsOfRow, C.RowDim, TileRows, TileColumns);
@@ -475,21 +517,14 @@ void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
     const Memlet &Output = T.write();
     Site Corner =
         site({{C.RowDim, TileRows.Begin}, {C.ColumnDim, TileColumns.Begin}});
-    Site Along = Corner;
-    Along.Width = C.Lanes;
-    Along.LaneSteps[C.ColumnDim] = 1;
-    bool IsDense = Tasklets.laneStride(Output, Along) == 1 &&
-                   none_of(Output.Subscripts, [](const Polynomial &P) {
-                     return P.hasPiecewise();
-                   });
     Value *HasAllRows =
         B.CreateICmpEQ(length(TileRows), E.constant(C.TileRows));
     Value *HasAllColumns =
-        B.CreateICmpEQ(length(Covered.All), E.constant(C.tileColumns()));
+        B.CreateICmpEQ(length(Covered.All), E.constant(Shape.tileColumns()));
     Value *InPlace =
-        IsDense ? B.CreateAnd(HasAllRows, HasAllColumns) : B.getFalse();
+        hasDenseRows() ? B.CreateAnd(HasAllRows, HasAllColumns) : B.getFalse();
 
-    int64_t RowBytes = int64_t(C.tileColumns()) * Output.Data->ElementBytes;
+    int64_t RowBytes = int64_t(Shape.tileColumns()) * Output.Data->ElementBytes;
     AllocaInst *Spare =
         E.stackSlot(ArrayType::get(B.getInt8Ty(), RowBytes * C.TileRows));
     Spare->setAlignment(Align(LineBytes));
@@ -505,13 +540,32 @@ void ContractionEmitter::tile(Span TileRows, Span TileColumns) {
     if (IsRagged)
       raggedTerms(Out, TileRows, TileColumns,
                   {Any.Begin, E.min(All.Begin, Any.End)});
-    microKernel(Out, TileRows.Begin, TileColumns.Begin, All);
+    microKernel(Shape, Out, TileRows.Begin, Panel, TileColumns.Begin, All);
     if (IsRagged)
       raggedTerms(Out, TileRows, TileColumns,
                   {E.max(All.Begin, All.End), Any.End});
     E.ifThen(B.CreateNot(InPlace),
              [&] { copyTile(Buffer, TileRows, TileColumns, false); });
   });
+}
+
+void ContractionEmitter::multiplyPanels(Span TileRows, Span Panel) {
+  Value *Packed = E.multiply(length(Rows.Block), length(Terms));
+  E.ifThen(B.CreateICmpSGT(
+               Packed, E.constant(int64_t(4) * C.BlockColumns * C.BlockDepth)),
+           [&] { prefetchNextRows(TileRows, Panel); });
+  Contraction Narrow = C;
+  Narrow.TileVectors = 1;
+  E.ifThen(
+      hasNarrowEdge()
+          ? B.CreateICmpNE(length(Panel), E.constant(C.tileColumns()))
+          : B.getFalse(),
+      [&] {
+        E.forBlocks(Panel, E.constant(C.Lanes), [&](Span Part) {
+          tile(Narrow, TileRows, Panel.Begin, Part);
+        });
+      },
+      [&] { tile(C, TileRows, Panel.Begin, Panel); });
 }
 
 void ContractionEmitter::run(Span AllRows, Span AllColumns, Pointwise Fused) {
@@ -543,9 +597,8 @@ void ContractionEmitter::run(Span AllRows, Span AllColumns, Pointwise Fused) {
                 });
               };
               RunFused(/*IsAfter=*/false);
-              E.forBlocks(
-                  ColumnBlock, E.constant(C.tileColumns()),
-                  [&](Span TileColumns) { tile(TileRows, TileColumns); });
+              E.forBlocks(ColumnBlock, E.constant(C.tileColumns()),
+                          [&](Span Panel) { multiplyPanels(TileRows, Panel); });
               RunFused(/*IsAfter=*/true);
             });
           });

@@ -194,7 +194,8 @@ void ConvolutionEmitter::tile(Value *Row, Value *Column) {
   auto Output = [&](unsigned Down, unsigned Across) {
     return B.CreateConstGEP1_64(Ty, Starts[Down], Across);
   };
-  RegisterSums Sums(E, Shared.Tasklets, Shared.Node, Output);
+  RegisterSums Sums(E, Shared.Tasklets, *Shared.Node.Task, Shared.Node.Product,
+                    Output);
   Sums.apply(
       Terms,
       [&](unsigned, Value *Term, unsigned Down) {

@@ -23,8 +23,9 @@ Value *weft::applyTerm(TaskletEmitter &Tasklets, const Tasklet &T, Value *Old,
 }
 
 RegisterSums::RegisterSums(Emitter &E, TaskletEmitter &Tasklets,
-                           const Scope &Node, Address Outputs)
-    : E(E), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
+                           const Tasklet &T, const Contraction &C,
+                           Address Outputs)
+    : E(E), Tasklets(Tasklets), T(T), C(C),
       Vector(FixedVectorType::get(T.write().Ty, C.Lanes)) {
   IRBuilder<> &B = E.B;
   for (unsigned Row : seq(C.TileRows))

@@ -26,8 +26,8 @@ public:
       unsigned Number, llvm::Value *Term, unsigned Across)>;
 
   /// Loads the tile.
-  RegisterSums(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
-               Address Outputs);
+  RegisterSums(Emitter &E, TaskletEmitter &Tasklets, const Tasklet &T,
+               const Contraction &C, Address Outputs);
 
   void apply(Span Terms, Operand OfRow, Operand OfColumn);
   void forEach(
