@@ -7,6 +7,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The plugin's link edits object files, which must not be bitcode.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+# LLVM and MPI may be outside the loader's search path.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The drivers find the plugin and the runtime in ../lib.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

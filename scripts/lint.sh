@@ -24,7 +24,7 @@ check() {
 }
 
 check "clang-format-22 --dry-run --Werror" '*.cpp' '*.h'
-check "shellcheck -x" '*.sh' .ci/run
+check "shellcheck -x" '*.sh' '*.bash' .ci/run
 check flake8 '*.py' '*/lit.local.cfg'
 check "mypy --strict" '*.py' ':!test'
 # Where Debian puts its modules, for a Node.js from elsewhere.
@@ -36,5 +36,5 @@ check "node scripts/lint-css.js" '*.css'
 # The sources in test/lit and test/programs are the compiler's input, with no
 # compile command.
 check "scripts/tidy.py $(realpath --relative-to=. "$build")" 'lib/*.cpp' \
-  'tools/*.cpp' 'test/unit/*.cpp' 'test/tools/*.cpp'
+  'tools/*.cpp' 'test/unit/*.cpp' 'test/tools/*.cpp' 'test/fuzz/parsers/*.cpp'
 exit "$status"

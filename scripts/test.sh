@@ -9,7 +9,7 @@ build=${WEFT_BUILD_DIR:-$root/build}
 source "$root/scripts/packages.sh"
 
 packages=(flang-22:@/bin/flang python3:python3 make:make gcc:gcc
-  qemu-user:qemu-aarch64)
+  qemu-user:qemu-aarch64 pkgconf:pkg-config)
 if [[ $(uname -m) != aarch64 ]]; then
   packages+=(gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
     libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include)
@@ -18,7 +18,7 @@ fi
 if is_debian_12; then
   packages+=(libamdhip64-dev:/usr/include/hip rocm-device-libs:/usr/lib/cmake/AMDDeviceLibs
     libopenblas-dev:/usr/share/doc/libopenblas-dev
-    chromium-headless-shell:chromium-headless-shell)
+    chromium-headless-shell:chromium-headless-shell ccache:ccache)
   [[ -n ${WEFT_NO_MPI:-} ]] || packages+=(libmpich-dev:mpicc.mpich mpich:mpirun.mpich)
 fi
 require "${packages[@]}"

@@ -1,3 +1,5 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(fuzz/parsers)
+add_subdirectory(sanitized)
 add_subdirectory(tools)
 add_subdirectory(unit)

@@ -16,7 +16,7 @@ if not hasattr(config, "weft_build_dir"):
 config.name = "Weft"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
-config.excludes = ["Inputs", "tools"]
+config.excludes = ["Inputs", "parsers", "tools"]
 config.test_source_root = os.path.join(config.weft_source_dir, "test")
 config.test_exec_root = os.path.join(config.weft_build_dir, "test")
 
@@ -54,6 +54,9 @@ if platform.machine() == "x86_64" and shutil.which("qemu-x86_64"):
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("qemu-aarch64")
 
+if shutil.which("ccache"):
+    config.available_features.add("ccache")
+
 config.mpi_names = [
     name
     for name in ["openmpi", "mpich"]
@@ -87,6 +90,10 @@ def is_recent_toolkit(root):
         and b"sm_100" in subprocess.run(usage, capture_output=True).stdout
     )
 
+
+fuzzers = os.path.join(config.test_exec_root, "fuzz", "parsers")
+if os.path.exists(f"{fuzzers}/fuzz-schedule"):
+    provide("fuzzers", fuzzers)
 
 # scripts/test.sh installs a toolkit here if there is no other.
 own_cuda = os.path.join(config.weft_build_dir, "cuda")

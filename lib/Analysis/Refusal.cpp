@@ -40,7 +40,7 @@ static Wording wordingOf(Reason Why) {
   case Reason::Sanitizer:
     return {"Sanitizer", "a sanitizer must see the loop as written", ""};
   case Reason::OptedOut:
-    return {"OptedOut", "the function has opted out", ""};
+    return {"OptedOut", "% has opted out", ""};
   case Reason::UnsupportedFunction:
     return {"UnsupportedFunction", "the function %",
             "move the loop into a function of its own"};

@@ -222,6 +222,11 @@ Error weft::screenShape(const Loop &L, const DominatorTree &DT) {
   return Error::success();
 }
 
+bool weft::hasLineTable(const Function &F) {
+  const DISubprogram *Own = F.getSubprogram();
+  return Own && Own->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
+}
+
 std::string weft::sourceNameOf(const Value &V) {
   // flang calls the variable x of the module m _QMmEx.
   if (isa<GlobalVariable>(V) && V.getName().starts_with("_Q") &&

@@ -20,8 +20,7 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace weft;
 
-/// Leaves only what the copy of an instruction can still vouch for.
-static void adapt(Emitter &E, Instruction &I) {
+void weft::adaptCopy(Emitter &E, Instruction &I) {
   I.dropDbgRecords();
   I.setDebugLoc(E.located(I.getDebugLoc()));
   I.dropUnknownNonDebugMetadata(
@@ -95,7 +94,7 @@ BodyCopy::BodyCopy(Emitter &E, const Tasklet &T, Value *Iterator, Placer Place)
           Operand.set(Moved);
       RemapInstruction(&I, Copies,
                        RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
-      adapt(E, I);
+      adaptCopy(E, I);
     }
     Ends[Original] = {&*BB->getFirstNonPHIIt(), BB->getTerminator()};
   }

@@ -71,6 +71,10 @@ private:
   llvm::BasicBlock *Done, *Failure = nullptr;
 };
 
+/// Leaves only what the copy \p I of an instruction can still vouch for, which
+/// may be nothing.
+void adaptCopy(Emitter &E, llvm::Instruction &I);
+
 /// A flag is a byte that any thread may set.
 llvm::Value *isSet(Emitter &E, llvm::Value *Flag);
 void setIf(Emitter &E, llvm::Value *Condition, llvm::Value *Flag);

@@ -17,6 +17,7 @@
 #include "Bypass.h"
 #include "LoopEmitter.h"
 #include "Outline.h"
+#include "Watch.h"
 #include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Runtime/Abi.h"
@@ -107,6 +108,9 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Value *Fails = B.CreateOr(B.CreateNot(Holds), IsTooBig);
   giveUpIf(E, B.CreateOr(Fails, std::exchange(E.Overflow, nullptr)),
            Opts.UseRuntime);
+  Watch Watched(E);
+  if (Opts.UseRuntime)
+    Watched.begin(WeftOnHost);
   if (!Memory.isEmpty())
     giveUpIf(E, B.CreateIsNull(Memory.acquire(Bytes, Opts.UseRuntime)),
              Opts.UseRuntime);
@@ -122,6 +126,7 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   if (Opts.UseRuntime)
     countEvent(E, WeftRegionRun);
   B.CreateRet(B.getTrue());
+  Watched.end();
 }
 
 static bool writesOnlyResults(const Region &R) {

@@ -55,7 +55,7 @@ Error AllowList::add(StringRef Line) {
             .trim()
             .getAsInteger(10, New.Last) ||
         New.First == 0 || New.Last < New.First ||
-        Line.take_front(Colon).drop_front(2).contains(':'))
+        Line.slice(2, Colon).contains(':'))
       return createStringError(
           "'" + excerpt(Line) +
           "' is not PATH, PATH:LINE, PATH:FIRST-LAST or function:NAME");
@@ -75,7 +75,7 @@ Error AllowList::add(StringRef Line) {
 }
 
 Error AllowList::read(StringRef Path) {
-  Expected<std::string> Text = readTextFile(Path, MaxBytes);
+  Expected<std::string> Text = readOwnFile(Path, MaxBytes);
   if (!Text)
     return Text.takeError();
   StringRef Rest = *Text;

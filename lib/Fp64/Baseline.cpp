@@ -89,10 +89,10 @@ static Error syntaxError(StringRef Path, Error E) {
 }
 
 Expected<Baseline> Baseline::read(StringRef Path) {
-  Expected<std::string> Text = readTextFile(Path, MaxBytes);
+  Expected<std::string> Text = readOwnFile(Path, MaxBytes);
   if (!Text)
     return Text.takeError();
-  if (Error E = checkNesting(Path, *Text, MaxNesting, /*IsIr=*/false))
+  if (Error E = checkNesting(Path, *Text, MaxNesting, Syntax::Json))
     return E;
   Expected<json::Value> Parsed = json::parse(*Text);
   if (!Parsed)
@@ -117,7 +117,7 @@ Expected<Baseline> Baseline::read(StringRef Path) {
 Error Baseline::checkReplaceable(StringRef Path) {
   if (!sys::fs::is_regular_file(Path))
     return Error::success();
-  Expected<std::string> Text = readTextFile(Path, MaxBytes);
+  Expected<std::string> Text = readOwnFile(Path, MaxBytes);
   if (!Text)
     return Text.takeError();
   if (Text->empty() || StringRef(*Text).contains(FormatName))

@@ -30,9 +30,8 @@ static Expected<std::unique_ptr<Module>> parse(const Input &In,
     return errorAt(Name, 0, "the IR is larger than the limit of 1 GiB");
   bool IsBitcode = In.Bytes.starts_with(BitcodeMagic);
   StringRef Bytes = withoutByteOrderMark(In.Bytes);
-  if (Error E = IsBitcode
-                    ? Error::success()
-                    : checkNesting(Name, Bytes, MaxNesting, /*IsIr=*/true))
+  if (Error E = IsBitcode ? Error::success()
+                          : checkNesting(Name, Bytes, MaxNesting, Syntax::Ir))
     return E;
   // The parser needs a zero byte at the end.
   auto Copy = MemoryBuffer::getMemBufferCopy(Bytes);

@@ -7,9 +7,7 @@
 #include "Text.h"
 
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <cstdlib>
 
@@ -24,48 +22,20 @@ Error fp64::errorAt(StringRef File, uint64_t Line, const Twine &Message) {
       printable(join(split(StringRef(Text).trim(), '\n'), "; ")));
 }
 
-Expected<std::string> fp64::readTextFile(StringRef Path, size_t MaxBytes) {
-  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
-  if (!File)
-    return errorAt(Path, 0, "cannot read it: " + File.getError().message());
-  StringRef Text = (*File)->getBuffer();
-  if (Text.size() > MaxBytes)
-    return errorAt(Path, 0,
-                   "it is larger than the limit of " + Twine(MaxBytes >> 20U) +
-                       " MiB");
-  ArrayRef<char> Bytes(Text.data(), Text.size());
-  if (!hasUTF16ByteOrderMark(Bytes))
-    return withoutByteOrderMark(Text).str();
-  std::string Converted;
-  if (!convertUTF16ToUTF8String(Bytes, Converted))
-    return errorAt(Path, 1, "it starts as UTF-16, but is not valid UTF-16");
-  return Converted;
+Expected<std::string> fp64::readOwnFile(StringRef Path, size_t MaxBytes) {
+  Expected<std::string> Text = readTextFile(Path, MaxBytes);
+  if (!Text)
+    return errorAt(Path, 0, toString(Text.takeError()));
+  return Text;
 }
 
 Error fp64::checkNesting(StringRef File, StringRef Text, unsigned Limit,
-                         bool IsIr) {
-  unsigned Depth = 0;
-  bool InString = false;
-  for (size_t At = 0; At < Text.size(); ++At) {
-    char C = Text[At];
-    if (InString) {
-      // IR writes a quote as \22.
-      At += C == '\\' && !IsIr;
-      InString = C != '"';
-    } else if (C == '"') {
-      InString = true;
-    } else if (C == ';' && IsIr) {
-      At = std::min(Text.find('\n', At), Text.size());
-    } else if (C == ')' || C == ']' || C == '}' || C == '>') {
-      Depth -= Depth != 0;
-    } else if ((C == '(' || C == '[' || C == '{' || C == '<') &&
-               ++Depth > Limit) {
-      return errorAt(File, Text.take_front(At).count('\n') + 1,
-                     "brackets nest deeper than the limit of " + Twine(Limit));
-    }
-  }
-  return Error::success();
+                         Syntax Kind) {
+  std::optional<size_t> Line = findDeepNesting(Text, Limit, Kind);
+  return Line
+             ? errorAt(File, *Line,
+                       "brackets nest deeper than the limit of " + Twine(Limit))
+             : Error::success();
 }
 
 std::string fp64::printable(StringRef Text) {

@@ -7,6 +7,8 @@
 #ifndef WEFT_LIB_FP64_TEXT_H
 #define WEFT_LIB_FP64_TEXT_H
 
+#include "weft/Support/TextFile.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -29,13 +31,12 @@ inline bool isControl(char C) {
   return static_cast<unsigned char>(C) < ' ' && !llvm::isSpace(C);
 }
 
-/// A file in UTF-8, or in UTF-16 with a byte-order mark, as UTF-8 without one.
-llvm::Expected<std::string> readTextFile(llvm::StringRef Path, size_t MaxBytes);
+/// readTextFile, with an error that names the file.
+llvm::Expected<std::string> readOwnFile(llvm::StringRef Path, size_t MaxBytes);
 
-/// Refuses brackets that nest deeper than \p Limit outside strings and
-/// comments, before a recursive parser can run out of stack on them.
+/// Refuses brackets that nest deeper than \p Limit.
 llvm::Error checkNesting(llvm::StringRef File, llvm::StringRef Text,
-                         unsigned Limit, bool IsIr);
+                         unsigned Limit, Syntax Kind);
 
 /// \p Text as valid UTF-8, with its control characters spelt out.
 std::string printable(llvm::StringRef Text);

@@ -18,6 +18,7 @@
 #include "../CodeGen/Bypass.h"
 #include "../CodeGen/Outline.h"
 #include "../CodeGen/ReductionOrder.h"
+#include "../CodeGen/Watch.h"
 #include "Arithmetic.h"
 #include "FootprintScan.h"
 #include "RowKernel.h"
@@ -229,6 +230,10 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
            B.CreateOr(B.CreateNot(Holds), std::exchange(E.Overflow, nullptr)),
            /*IsCounted=*/!Host.IsOptimized);
   E.ParametersAreBounded = true;
+  // A rank's share is watched as a part of the whole.
+  Watch Watched(E);
+  if (!R.Ranks)
+    Watched.begin(WeftOnDevice);
 
   // 2. Let the runtime choose, and find out where the arrays went.
   Constant *Site = createSite(E, Device, Host);
@@ -264,6 +269,7 @@ void Offloading::Prepared::emitRun(Emitter &E, DeviceModule &Device,
     });
   }
   B.CreateRet(B.getTrue());
+  Watched.end();
 }
 
 Value *Offloading::emitAttempt(Emitter &E, DeviceModule &Device,

@@ -6,9 +6,12 @@
 
 #include "FunctionFilter.h"
 
+#include "weft/Analysis/Sweeps.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -54,7 +57,7 @@ std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
   if (!IsOptimizing || F.hasOptNone())
     return Refusal(Reason::OptNone);
   if (Annotated.contains(&F) || isSkipped(F))
-    return Refusal(Reason::OptedOut);
+    return Refusal(Reason::OptedOut, {}, "the function");
   if (F.hasOptSize())
     return Refusal(Reason::OptimizedForSize);
   if (F.hasFnAttribute(Attribute::StrictFP))
@@ -77,4 +80,30 @@ std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
   if (any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)))
     return Unsupported("takes the address of a label");
   return std::nullopt;
+}
+
+static bool isSkipped(const Loop &L, const Options &Opts) {
+  DebugLoc Start = isSequence(L) ? DebugLoc() : L.getStartLoc();
+  return Start && any_of(Opts.SkippedLoops, [&](const SourcePlace &Place) {
+           std::string Path =
+               ("/" + Start->getDirectory() + "/" + Start->getFilename()).str();
+           return Place.Line == Start.getLine() &&
+                  (Start->getFilename() == Place.File ||
+                   StringRef(Path).ends_with(
+                       ("/" + StringRef(Place.File).ltrim('/')).str()));
+         });
+}
+
+Error weft::screenSkippedLoops(const Loop &Nest, const Options &Opts) {
+  if (Opts.SkippedLoops.empty())
+    return Error::success();
+  for (const Loop *L : Nest.getOutermostLoop()->getLoopsInPreorder())
+    if ((L->contains(&Nest) || Nest.contains(L)) && isSkipped(*L, Opts)) {
+      Refusal Why(Reason::OptedOut, {},
+                  "the loop at line " +
+                      std::to_string(L->getStartLoc().getLine()));
+      Why.IsAboutOuterLoop = !L->contains(&Nest);
+      return make_error<Refusal>(Why);
+    }
+  return Error::success();
 }

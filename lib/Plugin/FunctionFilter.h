@@ -11,6 +11,7 @@
 #include "weft/Plugin/Options.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"
 
 namespace weft {
@@ -29,6 +30,9 @@ private:
   /// Those with __attribute__((annotate("weft-off"))).
   llvm::SmallPtrSet<const llvm::Value *, 4> Annotated;
 };
+
+/// Refuses a nest that holds, or lies in, a loop that skip=FILE:LINE names.
+llvm::Error screenSkippedLoops(const llvm::Loop &Nest, const Options &Opts);
 
 } // namespace weft
 

@@ -7,6 +7,7 @@
 #include "Notes.h"
 
 #include "Remarks.h"
+#include "weft/Analysis/Screen.h"
 #include "weft/Graph/Printer.h"
 #include "weft/Profile/NotesFormat.h"
 
@@ -22,12 +23,6 @@ using namespace weft;
 
 static std::string asUtf8(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
-}
-
-/// Remarks alone give instructions locations, but the object no line table.
-static bool hasDebugInfo(const Function &F) {
-  const DISubprogram *Own = F.getSubprogram();
-  return Own && Own->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
 }
 
 static unsigned lastLineOf(const Loop &L, const DILocation &Start) {
@@ -65,7 +60,7 @@ static json::Object describeNests(const Function &F,
                                   StringRef Outcome) {
   json::Array Places;
   for (const Loop *L : Nests)
-    if (DebugLoc Start = L->getStartLoc(); Start && hasDebugInfo(F))
+    if (DebugLoc Start = L->getStartLoc(); Start && hasLineTable(F))
       Places.push_back(describePlace(*L, *Start.get()));
   return json::Object{{"function", asUtf8(F.getName())},
                       {"outcome", Outcome.str()},
@@ -81,7 +76,7 @@ static json::Object describeRegion(const Function &F, const Region &R,
 }
 
 static void explain(json::Object &Entry, Refusal Why, const Function &F) {
-  if (!hasDebugInfo(F))
+  if (!hasLineTable(F))
     Why.Where = {};
   Entry["reason"] = Why.name();
   Entry["text"] = asUtf8(Why.cause());
@@ -126,7 +121,7 @@ void Notes::addRegion(const Function &F, Region &R, StringRef Outcome,
   json::Object Entry = describeRegion(F, R, Outcome);
   Entry["text"] = asUtf8(Text);
   // A graph spells out the source's statements, as only -g may.
-  if (hasDebugInfo(F))
+  if (hasLineTable(F))
     Entry["graph"] = outlineOf(R);
   EntryOf[&R] = Entries.size();
   Entries.push_back(std::move(Entry));

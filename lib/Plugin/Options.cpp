@@ -167,8 +167,16 @@ static Problem applySkip(std::string_view Value, Options &Opts) {
   std::vector<std::string_view> Names = splitList(Value);
   if (contains(Names, ""))
     return "a function name is empty";
-  Opts.SkippedFunctions.insert(Opts.SkippedFunctions.end(), Names.begin(),
-                               Names.end());
+  for (std::string_view Name : Names) {
+    size_t Colon = Name.rfind(':');
+    if (Colon == std::string_view::npos || Name.find("::") < Name.size())
+      Opts.SkippedFunctions.emplace_back(Name);
+    else if (uint64_t Line = parseNumber(Name.substr(Colon + 1)).value_or(0);
+             Line > 0 && Colon > 0)
+      Opts.SkippedLoops.push_back({std::string(Name.substr(0, Colon)), Line});
+    else
+      return quote(Name) + " is neither a function nor FILE:LINE";
+  }
   return std::nullopt;
 }
 
@@ -256,7 +264,8 @@ static constexpr std::array<OptionInfo, 22> OptionTable = {{
      applyPath<&Options::TrialDir>},
     {"notes", "WHICH",
      "objects with notes for weft profile: all, regions, none", applyNotes},
-    {"skip", "FUNCTION,...", "leave these functions alone", applySkip},
+    {"skip", "FUNCTION,...", "functions, or loops at FILE:LINE, to leave alone",
+     applySkip},
     {"steps", "STEP,...", "use only these scheduling steps", applySteps},
     {"cache", "L1,L2,L3", "cache sizes in bytes, K or M; 0 for the target's",
      applyCache},
@@ -306,11 +315,11 @@ std::optional<std::string> weft::applyOption(std::string_view Text,
 }
 
 std::string weft::describeOptions(std::string_view Prefix) {
-  constexpr size_t UsageWidth = 21;
+  constexpr size_t UsageWidth = 22;
   std::string Text;
   for (const OptionInfo &Info : OptionTable) {
     std::string Usage = getUsage(Info);
-    Usage.resize(std::max(UsageWidth, Usage.size() + 1), ' ');
+    Usage.resize(std::max(UsageWidth, Usage.size() + 2), ' ');
     Text.append("  ").append(Prefix).append(Usage).append(Info.Help) += '\n';
   }
   return Text;

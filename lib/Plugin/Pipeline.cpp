@@ -129,6 +129,8 @@ FunctionAnalyses Pipeline::analysesOf(FunctionWork &Work) {
 Expected<std::unique_ptr<Region>> Pipeline::lift(FunctionWork &Work, Loop &L,
                                                  const Options &Own,
                                                  unsigned Retries) {
+  if (Error E = screenSkippedLoops(L, Own))
+    return E;
   Expected<std::unique_ptr<Region>> Lifted = liftNest(
       L, analysesOf(Work), std::max<uint64_t>(Own.Budget >> (2 * Retries), 1),
       Own.Reassociate);
@@ -137,6 +139,7 @@ Expected<std::unique_ptr<Region>> Pipeline::lift(FunctionWork &Work, Loop &L,
     R.SymbolName = Work.Original.getName().str();
     R.FunctionName = sourceNameOf(Work.Original);
     R.MayUnroll = Given.Level == 1 || !forbidsUnrolling(L);
+    R.MayRound = Own.Reassociate || Own.UseBlas || Own.Devices.DeviceMath;
   }
   return Lifted;
 }

@@ -14,4 +14,4 @@ file(GLOB_RECURSE profile_sources CONFIGURE_DEPENDS *.cpp)
 add_library(WeftProfile STATIC ${profile_sources} Page.inc)
 target_include_directories(WeftProfile
   PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(WeftProfile PUBLIC WeftLLVMHeaders LLVM -pthread)
+target_link_libraries(WeftProfile PUBLIC WeftSupport LLVM -pthread)

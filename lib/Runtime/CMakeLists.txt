@@ -19,7 +19,7 @@ endforeach()
 
 target_link_libraries(weft_rt PRIVATE WeftRuntimeObjects m ${CMAKE_DL_LIBS})
 # nodelete: idle workers and exit handlers outlive a dlclose.
-target_link_options(weft_rt PRIVATE -nostdlib++ -pthread
+target_link_options(weft_rt PRIVATE -nostdlib++ -static-libgcc -pthread
   LINKER:--as-needed,-z,defs,-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 set_target_properties(weft_rt PROPERTIES

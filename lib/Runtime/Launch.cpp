@@ -117,8 +117,8 @@ static int64_t shareOut(Launch &Work, const Team &Workers, int64_t Cycles,
   return Workers.run(IsUneven ? runClaimedShare : runFixedShare, &Work);
 }
 
-/// Loading libomp and starting its threads takes most of a millisecond, so a
-/// process waits until its launches have added up to a good part of that.
+/// Loading libomp and starting its threads takes a millisecond or two, so a
+/// process waits until its launches have added up to a part of that.
 static bool isWorthStartingThreads(int64_t Cycles) {
   static std::atomic<int64_t> Missing = WeftCyclesBeforeThreads;
   return Missing.load(std::memory_order_relaxed) <= 0 ||

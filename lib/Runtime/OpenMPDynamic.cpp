@@ -74,6 +74,7 @@ KmpInterface weft::rt::loadLibomp() {
     bind(Kmp.ForkCall, *Library, "__kmpc_fork_call");
     bind(Kmp.SetBlocktime, *Library, "kmpc_set_blocktime");
     bind(Kmp.GetLevel, *Library, "omp_get_level");
+    bind(Kmp.GetStackBytes, *Library, "kmp_get_stacksize_s");
   }
   dlerror();
   return Kmp;

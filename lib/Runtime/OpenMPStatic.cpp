@@ -22,6 +22,7 @@ extern "C" {
 [[gnu::weak]] void __kmpc_fork_call(const KmpLocation *, int32_t, KmpMicrotask,
                                     ...);
 [[gnu::weak]] void kmpc_set_blocktime(int);
+[[gnu::weak]] size_t kmp_get_stacksize_s();
 [[gnu::weak]] int omp_get_level();
 [[gnu::weak]] int omp_get_max_threads();
 }
@@ -38,5 +39,6 @@ ProgramOpenMP weft::rt::findProgramOpenMP() {
 KmpInterface weft::rt::loadLibomp() {
   return {__kmpc_global_thread_num, __kmpc_bound_num_threads,
           __kmpc_push_num_threads,  __kmpc_fork_call,
-          kmpc_set_blocktime,       omp_get_level};
+          kmpc_set_blocktime,       omp_get_level,
+          kmp_get_stacksize_s};
 }

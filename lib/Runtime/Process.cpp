@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/Runtime/Check/Watch.h"
 #include "weft/Runtime/Environment.h"
 #include "weft/Runtime/ErrnoKeeper.h"
 #include "weft/Runtime/FloatEnvironment.h"
@@ -14,6 +15,7 @@
 #include "weft/Runtime/Statistics.h"
 #include "weft/Runtime/Trace.h"
 
+#include <cstdio>
 #include <cstdlib>
 
 using namespace weft::rt;
@@ -37,10 +39,15 @@ Statistics weft::rt::Stats;
     Stats.enable(File);
   if (const char *Directory = readVariable(RegionCountsVariable))
     startRegionCounts(Directory);
+  startWatching();
 }
 
 [[gnu::destructor(101)]] static void shutDown() {
   stopRanks();
   Stats.write();
   finishTrace();
+  if (!finishWatching()) {
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  }
 }

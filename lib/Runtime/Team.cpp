@@ -9,13 +9,20 @@
 #include "weft/Runtime/CpuCount.h"
 #include "weft/Runtime/FloatEnvironment.h"
 #include "weft/Runtime/OpenMP.h"
+#include "weft/Runtime/ThreadStart.h"
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <pthread.h>
 #include <sched.h>
+
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define WEFT_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+#endif
 
 using namespace weft::rt;
 
@@ -37,6 +44,8 @@ struct alignas(64) Job {
   int CallerCpu = sched_getcpu();
   std::atomic<unsigned> NewFlags = 0;
   int64_t Workers = 1;
+  /// If set, the caller has blocked its signals for new workers to inherit.
+  const sigset_t *CallerMask = nullptr;
 };
 
 enum class EngineState : uint8_t { NotLoaded, Ready, Unavailable };
@@ -52,6 +61,7 @@ static constexpr KmpLocation Location = {0, /*KMP_IDENT_KMPC*/ 2, 0, 0,
 
 static pthread_once_t SettingsOnce = PTHREAD_ONCE_INIT;
 static Settings Config;
+static std::atomic<bool> HasSettings = false;
 
 static pthread_once_t EngineOnce = PTHREAD_ONCE_INIT;
 static KmpInterface Kmp;
@@ -60,8 +70,13 @@ static std::atomic<EngineState> Engine = EngineState::NotLoaded;
 /// The threads that are in a launch big enough for several workers.
 alignas(64) static std::atomic<int64_t> ActiveCallers = 0;
 
+/// The threads that run nothing but Weft's tasks.
+static std::atomic<int64_t> OwnWorkers = 0;
+
 static thread_local bool InTask = false;
-static thread_local bool HasBlockedSignals = false;
+static thread_local bool IsOwnWorker = false;
+/// The largest team that this thread has had, and that it can have.
+static thread_local int64_t LargestTeam = 1, PossibleTeam = INT64_MAX;
 
 static void readSettings() {
   Config.Program = findProgramOpenMP();
@@ -70,12 +85,16 @@ static void readSettings() {
   Config.UserChoseWaitPolicy = std::getenv("KMP_BLOCKTIME") ||
                                std::getenv("OMP_WAIT_POLICY") ||
                                std::getenv("KMP_LIBRARY");
+  HasSettings = true;
 }
 
 static void loadEngine() {
   Kmp = loadLibomp();
-  // libomp makes new workers in a forked child; only the count is stale there.
-  pthread_atfork(nullptr, nullptr, [] { ActiveCallers = 0; });
+  // libomp makes new workers in a forked child; only our counts are stale.
+  pthread_atfork(nullptr, nullptr, [] {
+    ActiveCallers = OwnWorkers = 0;
+    LargestTeam = 1;
+  });
   // Destructors may run loops after libomp has shut down.
   bool IsReady = Kmp.isComplete() &&
                  std::atexit([] { Engine = EngineState::Unavailable; }) == 0;
@@ -85,6 +104,8 @@ static void loadEngine() {
 int64_t weft::rt::getMaxWorkers() {
   EngineState State = Engine.load(std::memory_order_acquire);
   if (InTask || State == EngineState::Unavailable)
+    return 1;
+  if (!HasSettings && isInSignalHandler())
     return 1;
   pthread_once(&SettingsOnce, readSettings);
 
@@ -104,15 +125,14 @@ int64_t weft::rt::getMaxWorkers() {
   return std::clamp<int64_t>(Threads, 1, Config.ThreadLimit);
 }
 
-/// A program that believes it has one thread expects that thread to get its
-/// signals, and expects a signal that it blocks to stay pending.
-static void blockAsynchronousSignals() {
-  sigset_t Signals;
-  sigfillset(&Signals);
-  for (int Signal : {SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
-    sigdelset(&Signals, Signal);
-  pthread_sigmask(SIG_BLOCK, &Signals, nullptr);
-  HasBlockedSignals = true;
+bool weft::rt::hasNoOtherThreads() { return countThreads() == 1 + OwnWorkers; }
+
+/// libomp is not built with ThreadSanitizer, which so misses its barriers.
+static void noteHandOver([[maybe_unused]] void *Token,
+                         [[maybe_unused]] bool IsReceiver) {
+#ifdef WEFT_THREAD_SANITIZER
+  (IsReceiver ? __tsan_acquire : __tsan_release)(Token);
+#endif
 }
 
 /// A new thread often starts on its parent's CPU, and Linux takes milliseconds
@@ -130,6 +150,7 @@ static void leaveCpu(int Cpu) {
 
 static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
                       void *Argument) {
+  noteHandOver(Argument, /*IsReceiver=*/true);
   Job &Work = *static_cast<Job *>(Argument);
   int64_t Workers = Kmp.BoundNumThreads(&Location);
   // Set inside a region, this lasts only until the thread's next region.
@@ -137,7 +158,11 @@ static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
     Kmp.SetBlocktime(SpinMilliseconds);
 
   bool IsCaller = *TeamId == 0;
-  if (!IsCaller && !HasBlockedSignals && !Config.Program.HasLibomp) {
+  if (IsCaller && Work.CallerMask)
+    pthread_sigmask(SIG_SETMASK, Work.CallerMask, nullptr);
+  if (!IsCaller && !IsOwnWorker && !Config.Program.HasLibomp) {
+    IsOwnWorker = true;
+    ++OwnWorkers;
     blockAsynchronousSignals();
     leaveCpu(Work.CallerCpu);
   }
@@ -152,6 +177,21 @@ static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
   Own.install();
   if (IsCaller)
     Work.Workers = Workers;
+  noteHandOver(&Work.NewFlags, /*IsReceiver=*/false);
+}
+
+/// As much of \p Size as there are threads for, or can be.
+static int64_t growTeam(int64_t Size) {
+  if (isInSignalHandler() || !hasRoomForLibomp())
+    return LargestTeam;
+  pthread_once(&EngineOnce, loadEngine);
+  if (Engine != EngineState::Ready)
+    return 1;
+  int64_t Possible = LargestTeam + countStartableThreads(Size - LargestTeam,
+                                                         Kmp.GetStackBytes());
+  if (Possible < Size)
+    PossibleTeam = Possible;
+  return Possible;
 }
 
 Team::Team(int64_t Wanted) : WasInTask(InTask) {
@@ -163,13 +203,10 @@ Team::Team(int64_t Wanted) : WasInTask(InTask) {
   // Concurrent callers divide the CPUs, or their workers would fight for them.
   IsCounted = true;
   int64_t Callers = ActiveCallers.fetch_add(1, std::memory_order_relaxed) + 1;
-  Size = std::clamp<int64_t>(Allowed / Callers, 1, Wanted);
-  if (Size == 1 || Engine == EngineState::Ready)
-    return;
-
-  pthread_once(&EngineOnce, loadEngine);
-  if (Engine != EngineState::Ready)
-    Size = 1;
+  Size =
+      std::clamp<int64_t>(Allowed / Callers, 1, std::min(Wanted, PossibleTeam));
+  if (Size > LargestTeam)
+    Size = growTeam(Size);
 }
 
 Team::~Team() {
@@ -181,9 +218,17 @@ Team::~Team() {
 int64_t Team::run(TeamBody Body, void *Argument) const {
   Job Work = {Body, Argument, FloatEnvironment::current(),
               FloatEnvironment::getFlags()};
+  sigset_t Mask;
+  if (Size > LargestTeam && !Config.Program.HasLibomp) {
+    Mask = blockAsynchronousSignals();
+    Work.CallerMask = &Mask;
+  }
+  LargestTeam = std::max(LargestTeam, Size);
   Kmp.PushNumThreads(&Location, Kmp.GlobalThreadNum(&Location),
                      static_cast<int32_t>(Size));
+  noteHandOver(&Work, /*IsReceiver=*/false);
   Kmp.ForkCall(&Location, 1, runWorker, &Work);
+  noteHandOver(&Work.NewFlags, /*IsReceiver=*/true);
   // Keep the flags that the tasks raised, and none that libomp did.
   Work.Environment.install();
   FloatEnvironment::addFlags(Work.NewFlags.load(std::memory_order_relaxed));

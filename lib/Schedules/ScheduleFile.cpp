@@ -6,9 +6,10 @@
 
 #include "weft/Schedules/ScheduleFile.h"
 
+#include "weft/Support/TextFile.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <array>
@@ -240,14 +241,10 @@ Expected<ScheduleFile> ScheduleFile::parse(StringRef Text, StringRef Path) {
 }
 
 Expected<ScheduleFile> ScheduleFile::read(StringRef Path) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer = MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return createStringError("cannot read '" + Path +
-                             "': " + Buffer.getError().message());
-  if ((*Buffer)->getBufferSize() > MaxFileBytes)
-    return createStringError(Path + ": a schedule file has at most " +
-                             Twine(MaxFileBytes >> 20) + " MiB");
-  return parse((*Buffer)->getBuffer(), Path);
+  Expected<std::string> Text = readTextFile(Path, MaxFileBytes);
+  if (!Text)
+    return createStringError(Path + ": " + toString(Text.takeError()));
+  return parse(*Text, Path);
 }
 
 Error ScheduleFile::write(StringRef Path) const {

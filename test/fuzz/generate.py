@@ -4,6 +4,7 @@
 import argparse
 from typing import Callable, Iterable
 
+from edges import Edges
 from irregular import IrregularRows
 from nests import Nests
 from reductions import Reductions
@@ -14,15 +15,17 @@ from writer import Writer
 
 FAMILIES: dict[str, Callable[[int], Writer]] = {
     "nests": Nests, "reductions": Reductions, "sequences": Sequences,
-    "irregular": IrregularRows, "tensors": Tensors, "sweeps": Sweeps}
+    "irregular": IrregularRows, "tensors": Tensors, "sweeps": Sweeps,
+    "edges": Edges}
 
 
-def program(family: str, seeds: Iterable[int]) -> str:
-    """A file of kernels, to be linked with Inputs/harness.c."""
+def batch(family: str, seeds: Iterable[int]) -> str:
+    """One file of programs, which Inputs/harness.c runs one after another."""
     kernels = [FAMILIES[family](seed) for seed in seeds]
     table = "".join(f"  {{{k.seed}, call{k.seed}}},\n" for k in kernels)
     return "\n".join([
-        '#include "harness.h"\n', *(k.source() for k in kernels),
+        '#include "harness.h"\n',
+        *(f"// Program {k.seed}\n{k.source()}" for k in kernels),
         "const int math_sets_errno = math_errhandling & MATH_ERRNO;",
         f"const struct kernel kernels[] = {{\n{table}  {{0, 0}}}};\n"])
 
@@ -32,7 +35,7 @@ def main() -> None:
     parser.add_argument("family", choices=FAMILIES)
     parser.add_argument("seeds", type=int, nargs="+", metavar="SEED")
     options = parser.parse_args()
-    print(program(options.family, options.seeds), end="")
+    print(batch(options.family, options.seeds), end="")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ must print what the plain one prints and exit with the same status.
               of 32 and of 64, the latter on a tiny grid.
               A fifth of the programs, and those with expectations for it, also
               run at -O2 under MPI, each on one of 1, 2, 3, 4 and 7 ranks.
+              Three of the builds also run under WEFT_CHECK=1.
     --ranks   only that, for any program and on all those rank counts
     --full    -O1, -O2, and -O3 -march=native; each with no, full and thin LTO
 
@@ -108,6 +109,11 @@ class Build:
                 for mpi, ranks in self.jobs
             ]
         return [(threads, {}, []) for threads in THREAD_COUNTS]
+
+    def is_checked(self):
+        return self.stress == "0" or self.level == "O2" and (
+            self.emulated or bool(self.jobs)
+        )
 
     def flags(self):
         return LEVELS[self.level] + ((f"-flto={self.lto}",) * bool(self.lto))
@@ -300,14 +306,18 @@ def check_weft_build(driver, program, build, expected):
     command += [*program.arguments, "-o", binary]
     compile_program(command)
 
-    for number, (threads, variables, launcher) in enumerate(build.runs()):
+    runs = build.runs()
+    if build.is_checked():
+        threads, variables, launcher = runs[len(runs) // 2]
+        runs.append((threads, {**variables, "WEFT_CHECK": "1"}, launcher))
+    for number, (threads, variables, launcher) in enumerate(runs):
         stats = Path(f"{binary}-{number}.json")
         variables = {"OMP_NUM_THREADS": str(threads), **variables}
         actual = run([*launcher, binary], WEFT_STATS=str(stats), **variables)
-        problems = [
-            *find_differences(expected[threads], actual),
-            *find_unmet_expectations(program, build, threads, stats),
-        ]
+        problems = list(find_differences(expected[threads], actual))
+        # A check brings the data home after each region.
+        if "WEFT_CHECK" not in variables:
+            problems += find_unmet_expectations(program, build, threads, stats)
         if problems:
             settings = [f"{name}={value}" for name, value in variables.items()]
             rerun = shlex.join([*settings, *launcher, binary])

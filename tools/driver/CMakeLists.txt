@@ -1,5 +1,5 @@
 add_library(WeftDriver STATIC
-  Command.cpp Invocation.cpp ResponseFile.cpp
+  Command.cpp CompilerCache.cpp Invocation.cpp ResponseFile.cpp
   ${PROJECT_SOURCE_DIR}/lib/Plugin/Options.cpp)
 target_include_directories(WeftDriver PUBLIC .)
 

@@ -10,10 +10,6 @@
 
 using namespace weft::driver;
 
-static std::string getPlugin(const Toolchain &Tools) {
-  return Tools.LibraryDir + "/libWeft.so";
-}
-
 /// Unlike -Wl, this leaves commas in paths alone.
 static void addLinkerArgs(std::initializer_list<std::string> Args,
                           Arguments &Command) {
@@ -48,7 +44,7 @@ static bool mayUseLibmvec(const Invocation &Request, const Toolchain &Tools) {
 
 static void addPlugin(const Invocation &Request, const Toolchain &Tools,
                       Arguments &Command) {
-  Command.push_back("-fpass-plugin=" + getPlugin(Tools));
+  Command.push_back("-fpass-plugin=" + Tools.getPlugin());
   // Without -g, remarks have only the IR's names for the user's variables.
   if ((Request.WantsNames || !Request.Opts.ScheduleFile.empty()) &&
       !Tools.IsFlang)
@@ -58,7 +54,8 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
   if (Request.Opts.Devices.Fp64.Level != weft::fp64::PassOptions::Severity::Off)
     Command.insert(Command.begin() + 1, "-Rpass=weft-fp64");
   else if (!Request.Opts.ScheduleFile.empty() ||
-           !Request.Opts.DumpGraphDir.empty())
+           !Request.Opts.DumpGraphDir.empty() ||
+           !Request.Opts.SkippedLoops.empty())
     Command.insert(Command.begin() + 1, "-Rpass=weft-schedule");
   Arguments Options = Request.PluginOptions;
   if (defaultsToSerial(Request, Tools))
@@ -72,6 +69,10 @@ static void addPlugin(const Invocation &Request, const Toolchain &Tools,
     Options.insert(Options.begin(), "notes=all");
   // A bare -mllvm would also reach the assembler, which has no plugin.
   const char *Frontend = Tools.IsFlang ? "-Xflang" : "-Xclang";
+  // make and ninja then compile again when one of these changes.
+  if (Request.WritesDependencies && !Tools.IsFlang)
+    for (const std::string &Path : Request.listSettingsFiles())
+      Command.insert(Command.end(), {Frontend, "-fdepfile-entry=" + Path});
   for (const std::string &Option : Options)
     Command.insert(Command.end(),
                    {Frontend, "-mllvm", Frontend, "-weft-" + Option});
@@ -86,7 +87,7 @@ static void addLinkTimePlugin(const Invocation &Request, const Toolchain &Tools,
   // Other linkers reject the option, and the bitcode is complete without it.
   if (Linker.empty() ||
       Linker.find("lld", Linker.rfind('/') + 1) != std::string::npos)
-    addLinkerArgs({"--load-pass-plugin=" + getPlugin(Tools)}, Command);
+    addLinkerArgs({"--load-pass-plugin=" + Tools.getPlugin()}, Command);
 }
 
 static void addRuntime(const Invocation &Request, const Toolchain &Tools,

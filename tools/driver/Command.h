@@ -20,6 +20,8 @@ struct Toolchain {
   std::string HostArch;
   /// Where the host's libmvec is, and its value of --weft-libmvec; or empty.
   std::string LibmvecPath = {}, LibmvecVersion = {};
+
+  std::string getPlugin() const { return LibraryDir + "/libWeft.so"; }
 };
 
 /// The compiler and all its arguments.

@@ -113,6 +113,8 @@ static void noteFlag(std::string_view Arg, Invocation &Result) {
     Result.UsesLto = Arg != "-fno-lto";
   else if (startsWith(Arg, "-Rpass"))
     Result.WantsNames |= Arg.find("weft") != std::string::npos;
+  else if (isOneOf(Arg, {"-MD", "-MMD"}))
+    Result.WritesDependencies = true;
   else if (Arg == "--version")
     Result.ShowVersion = true;
   else if (consumePrefix(Arg, "--target="))
@@ -184,4 +186,13 @@ std::optional<std::string> weft::driver::parseInvocation(const Arguments &Args,
       Result.Triple = Args[I];
   }
   return std::nullopt;
+}
+
+Arguments Invocation::listSettingsFiles() const {
+  Arguments Files;
+  for (const std::string *Path :
+       {&Opts.ScheduleFile, &Opts.TuningFile, &Opts.Devices.Fp64.AllowList})
+    if (!Path->empty())
+      Files.push_back(*Path);
+  return Files;
 }

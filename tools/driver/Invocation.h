@@ -47,12 +47,17 @@ struct Invocation {
   bool HasOwnLibraries = false;
   /// Some -Rpass flag names Weft.
   bool WantsNames = false;
+  /// -MD or -MMD.
+  bool WritesDependencies = false;
   /// -m32 or -mx32.
   bool HasNarrowPointers = false;
   /// The values of --target, -fuse-ld and --ld-path, or empty.
   std::string Triple;
   std::string LinkerName;
   std::string LinkerPath;
+
+  /// The files that the plugin will read.
+  Arguments listSettingsFiles() const;
 };
 
 /// Fills \p Result, or returns a message about a bad --weft- option.

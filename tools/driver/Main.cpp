@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Command.h"
+#include "CompilerCache.h"
 
 #include <array>
 #include <cerrno>
@@ -43,9 +44,19 @@ static void printHelp() {
       "Usage: " WEFT_DRIVER_NAME " [compiler arguments] [options]\n\n"
       "Runs " WEFT_COMPILER " with Weft's plugin and runtime.\n\n"
       "Options:\n%s"
-      "  --weft-dry-run              print the command, and run nothing\n"
-      "  --weft-help                 print this text\n\n"
-      "Remarks: -Rpass=weft -Rpass-missed=weft -Rpass-analysis=weft\n",
+      "  --weft-dry-run               print the command, and run nothing\n"
+      "  --weft-help                  print this text\n\n"
+      "Remarks:\n"
+      "  -Rpass=weft                  what was done to each loop nest\n"
+      "  -Rpass-missed=weft           why a nest was left alone\n"
+      "  -Rpass-analysis=weft         when the original loops run instead\n\n"
+      "Variables that compiled programs read:\n"
+      "  OMP_NUM_THREADS=N            the most threads\n"
+      "  WEFT_DEVICE=NAME             auto, host, cuda, rocm, emulator or mpi\n"
+      "  WEFT_CHECK=1                 run each region both ways, and compare\n"
+      "  WEFT_BISECT=N                run only the first N regions reached\n"
+      "  WEFT_STATS=FILE              write totals at exit\n"
+      "  WEFT_TRACE=FILE              write a timeline\n",
       weft::describeOptions("--weft-").c_str());
 }
 
@@ -75,18 +86,23 @@ static void tryExecute(Arguments &Command) {
   failWithErrno("run " + Command[0]);
 }
 
-/// Build systems identify a compiler by its first line, so Weft's comes last.
-static int printVersion(const Arguments &Command) {
+/// Returns the command's exit status.
+static int runAndWait(const Arguments &Command) {
   pid_t Child = fork();
   if (Child == 0)
     execute(Command);
   int Status = 0;
   if (Child < 0 || waitpid(Child, &Status, 0) != Child)
     failWithErrno("run " + Command[0]);
-  if (Status != 0)
-    return WIFEXITED(Status) ? WEXITSTATUS(Status) : EXIT_FAILURE;
-  std::puts("Weft version " WEFT_VERSION);
-  return EXIT_SUCCESS;
+  return WIFEXITED(Status) ? WEXITSTATUS(Status) : EXIT_FAILURE;
+}
+
+/// Build systems identify a compiler by its first line, so Weft's comes last.
+static int printVersion(const Arguments &Command) {
+  int Status = runAndWait(Command);
+  if (Status == 0)
+    std::puts("Weft version " WEFT_VERSION);
+  return Status;
 }
 
 /// The driver runs with the C library that the host's programs will.
@@ -128,5 +144,11 @@ int main(int Argc, char **Argv) {
   }
   if (Request.ShowVersion)
     return printVersion(Command);
+  // If the preprocessor fails, ccache just runs the compiler.
+  if (isHashedByCache(Request))
+    return isCacheable(Request) && runAndWait(Command) == 0 &&
+                   appendHiddenInputs(Request, Tools)
+               ? EXIT_SUCCESS
+               : EXIT_FAILURE;
   execute(std::move(Command));
 }

@@ -14,6 +14,8 @@
 using namespace weft::driver;
 
 static constexpr unsigned DeepestNesting = 64;
+/// Of all response files together, each counted as at least 1 KiB.
+static constexpr size_t MaxBytes = size_t{64} << 20U, LeastBytes = 1024;
 
 Arguments weft::driver::splitResponseText(std::string_view Text) {
   Arguments Args;
@@ -66,14 +68,16 @@ std::string weft::driver::joinQuoted(const Arguments &Args) {
   return Text;
 }
 
-static std::optional<std::string> readFile(const std::string &Path) {
+std::optional<std::string> weft::driver::readFile(const std::string &Path,
+                                                  size_t Limit) {
   std::FILE *File = std::fopen(Path.c_str(), "rb");
   if (!File)
     return std::nullopt;
   std::string Text;
   std::array<char, 4096> Buffer = {};
-  while (size_t Size = std::fread(Buffer.data(), 1, Buffer.size(), File))
-    Text.append(Buffer.data(), Size);
+  while (Text.size() <= Limit && !std::feof(File) && !std::ferror(File))
+    Text.append(Buffer.data(),
+                std::fread(Buffer.data(), 1, Buffer.size(), File));
   bool Failed = std::ferror(File) != 0;
   std::fclose(File);
   if (Failed)
@@ -86,18 +90,25 @@ static std::optional<std::string> readFile(const std::string &Path) {
 }
 
 static std::optional<std::string> expandInto(const Arguments &Args,
-                                             unsigned Depth, Arguments &Out) {
+                                             unsigned Depth, size_t &Room,
+                                             Arguments &Out) {
   for (const std::string &Arg : Args) {
     std::optional<std::string> Text;
     if (Arg[0] == '@')
-      Text = readFile(Arg.substr(1));
+      Text = readFile(Arg.substr(1), Room);
     if (!Text) {
       Out.push_back(Arg);
       continue;
     }
     if (Depth == DeepestNesting)
       return "response file '" + Arg.substr(1) + "' includes itself";
-    if (auto Error = expandInto(splitResponseText(*Text), Depth + 1, Out))
+    size_t Bytes = std::max(Text->size(), LeastBytes);
+    if (Bytes > Room)
+      return "with '" + Arg.substr(1) +
+             "', the response files are larger than the limit of " +
+             std::to_string(MaxBytes >> 20U) + " MiB";
+    Room -= Bytes;
+    if (auto Error = expandInto(splitResponseText(*Text), Depth + 1, Room, Out))
       return Error;
   }
   return std::nullopt;
@@ -105,7 +116,8 @@ static std::optional<std::string> expandInto(const Arguments &Args,
 
 std::optional<std::string> weft::driver::expandResponseFiles(Arguments &Args) {
   Arguments Expanded;
-  std::optional<std::string> Error = expandInto(Args, 0, Expanded);
+  size_t Room = MaxBytes;
+  std::optional<std::string> Error = expandInto(Args, 0, Room, Expanded);
   Args = std::move(Expanded);
   return Error;
 }

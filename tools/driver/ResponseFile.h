@@ -22,8 +22,12 @@ Arguments splitResponseText(std::string_view Text);
 /// The inverse of splitResponseText; also valid as a shell command.
 std::string joinQuoted(const Arguments &Args);
 
+/// Without a byte-order mark. It stops soon after \p Limit bytes.
+std::optional<std::string> readFile(const std::string &Path, size_t Limit);
+
 /// Replaces each @FILE by its contents. One that cannot be read stays, for the
-/// compiler to report. Returns a message if files include each other.
+/// compiler to report. Returns a message if files include each other, or are
+/// too large.
 std::optional<std::string> expandResponseFiles(Arguments &Args);
 
 } // namespace weft::driver

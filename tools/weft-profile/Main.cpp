@@ -6,8 +6,9 @@
 
 #include "Arguments.h"
 
+#include "weft/Support/TextFile.h"
+
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -29,10 +30,10 @@ static int fail(Error E) {
 }
 
 static Expected<Profile> load(const std::string &Path) {
-  auto File = MemoryBuffer::getFileOrSTDIN(Path);
-  if (!File)
-    return createFileError(Path, File.getError());
-  Expected<Profile> Stored = readJson((*File)->getBuffer());
+  constexpr size_t MaxBytes = size_t{256} << 20U;
+  Expected<std::string> Text =
+      weft::readTextFile(Path == "-" ? "/dev/stdin" : Path, MaxBytes);
+  Expected<Profile> Stored = Text ? readJson(*Text) : Text.takeError();
   if (!Stored)
     return createFileError(Path, Stored.takeError());
   return Stored;

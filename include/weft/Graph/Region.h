@@ -156,6 +156,8 @@ public:
   bool TriedRestructuring = false;
   /// False if the user has asked for a loop not to be unrolled.
   bool MayUnroll = true;
+  /// Weft's options allow results other than the original's.
+  bool MayRound = false;
   struct {
     /// Of Root over the original loops, on one thread.
     double SerialSpeedup = 1;

@@ -30,6 +30,11 @@ enum class Libmvec : uint8_t { None, Glibc222, Glibc235 };
 /// Which objects carry notes for weft profile.
 enum class NoteScope : uint8_t { None, Regions, All };
 
+struct SourcePlace {
+  std::string File;
+  uint64_t Line;
+};
+
 struct Options {
   /// False under target=serial, whose code needs no runtime library.
   bool UseRuntime = true;
@@ -51,8 +56,9 @@ struct Options {
 
   /// schedule=FILE, tuning=FILE and trial=DIR, or empty.
   std::string ScheduleFile, TuningFile, TrialDir;
-  /// skip=NAME,...: functions to leave alone.
+  /// skip=NAME,...: functions, and loops by their first lines, to leave alone.
   std::vector<std::string> SkippedFunctions;
+  std::vector<SourcePlace> SkippedLoops;
   /// steps=NAME,...: the steps that the scheduler may use.
   StepSet Steps = StepSet::all();
   /// cache=L1,L2,L3 in bytes; zero where the target's own size applies.

@@ -113,6 +113,19 @@ public:
     Size = NewSize;
   }
 
+  /// The same, but changes nothing if memory is short.
+  bool tryResize(size_t NewSize) {
+    if (NewSize > Capacity) {
+      void *Larger = std::realloc(Elements, NewSize * sizeof(T));
+      if (!Larger)
+        return false;
+      Elements = static_cast<T *>(Larger);
+      Capacity = NewSize;
+    }
+    Size = NewSize;
+    return true;
+  }
+
 private:
   void reserve(size_t Wanted) {
     if (Wanted <= Capacity)

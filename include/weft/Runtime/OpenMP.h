@@ -14,6 +14,7 @@
 #define WEFT_RUNTIME_OPENMP_H
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace weft::rt {
@@ -37,10 +38,11 @@ struct KmpInterface {
                    ...) = nullptr;
   void (*SetBlocktime)(int Milliseconds) = nullptr;
   int (*GetLevel)() = nullptr;
+  size_t (*GetStackBytes)() = nullptr;
 
   bool isComplete() const {
     return GlobalThreadNum && BoundNumThreads && PushNumThreads && ForkCall &&
-           SetBlocktime && GetLevel;
+           SetBlocktime && GetLevel && GetStackBytes;
   }
 };
 

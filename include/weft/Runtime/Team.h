@@ -16,6 +16,9 @@ using TeamBody = void (*)(void *Argument, int64_t Worker, int64_t Workers);
 /// The most workers that the calling thread may have.
 int64_t getMaxWorkers();
 
+/// Whether the process is known to have only this thread and Weft's workers.
+bool hasNoOtherThreads();
+
 /// Reserves workers for one launch. The calling thread is always worker 0.
 class Team {
 public:

@@ -22,6 +22,7 @@
 #include "../../CodeGen/Guard.h"
 #include "../../CodeGen/LoopEmitter.h"
 #include "../../CodeGen/Outline.h"
+#include "../../CodeGen/Watch.h"
 #include "CycleCount.h"
 #include "Joins.h"
 #include "Touches.h"
@@ -274,6 +275,8 @@ void Distributing::Prepared::emitRun(Emitter &E, Value *Cycles,
            B.CreateOr(B.CreateNot(Holds), std::exchange(E.Overflow, nullptr)),
            /*IsCounted=*/Otherwise != Fallback::HostCode);
   E.ParametersAreBounded = true;
+  Watch Watched(E);
+  Watched.begin(WeftOnRanks);
 
   // 2. Describe the run as a WeftRankRun. An axis that the grid lacks is one
   // iteration long.
@@ -294,6 +297,7 @@ void Distributing::Prepared::emitRun(Emitter &E, Value *Cycles,
   Constant *Site = createSite(E, Share.Entry, Footprint.Entry, Otherwise);
   B.CreateRet(B.CreateIsNotNull(
       E.call("weft_rt_ranks_run", B.getInt64Ty(), {Site, storeWords(E, Run)})));
+  Watched.end();
 }
 
 /// The prologue must leave these inputs alone.

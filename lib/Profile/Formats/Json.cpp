@@ -10,7 +10,8 @@
 
 #include "weft/Profile/Formats.h"
 
-#include "llvm/Support/ConvertUTF.h"
+#include "weft/Support/TextFile.h"
+
 #include "llvm/Support/Format.h"
 #include "llvm/Support/JSON.h"
 
@@ -22,6 +23,7 @@ using namespace weft::profile;
 static constexpr StringLiteral FormatName = "weft-profile";
 /// Adding a field needs no new version, since readers skip unknown ones.
 static constexpr int64_t Version = 1;
+static constexpr unsigned MaxNesting = 200;
 
 template <class IO> static void fields(IO &Field, RunSummary &Run) {
   Field("command", Run.Command);
@@ -317,36 +319,18 @@ void weft::profile::writeJson(const Report &R, raw_ostream &OS) {
   OS << '\n';
 }
 
-/// LLVM's parser recurses without a limit.
-static bool isTooDeep(StringRef Text) {
-  constexpr int MaxDepth = 200;
-  int Depth = 0;
-  bool InString = false;
-  for (size_t I = 0; I < Text.size() && Depth <= MaxDepth; ++I)
-    if (char C = Text[I]; C == '"')
-      InString = !InString;
-    else if (InString)
-      I += C == '\\';
-    else
-      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
-  return Depth > MaxDepth;
-}
-
 static Error damaged(const Twine &How) {
   return createStringError("the profile is damaged: " + How);
 }
 
 Expected<Profile> weft::profile::readJson(StringRef Text) {
-  std::string Converted;
-  if (ArrayRef Bytes(Text.data(), Text.size());
-      hasUTF16ByteOrderMark(Bytes) &&
-      convertUTF16ToUTF8String(Bytes, Converted))
-    Text = Converted;
-  Text.consume_front("\xEF\xBB\xBF");
   constexpr StringLiteral Foreign =
       "not a profile; weft profile --format=json writes one";
-  if (!Text.ltrim().starts_with("{") || isTooDeep(Text))
+  if (!Text.ltrim().starts_with("{"))
     return createStringError(Foreign);
+  if (findDeepNesting(Text, MaxNesting, Syntax::Json))
+    return damaged("brackets nest deeper than the limit of " +
+                   Twine(MaxNesting));
   Expected<json::Value> Document = json::parse(Text);
   if (!Document)
     return damaged(toString(Document.takeError()));

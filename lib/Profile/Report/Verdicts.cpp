@@ -8,6 +8,7 @@
 
 #include "Binary/Names.h"
 #include "weft/Profile/NotesFormat.h"
+#include "weft/Support/TextFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -114,7 +115,9 @@ static Verdict verdictFor(const json::Object &Note) {
 }
 
 void Verdicts::readUnit(StringRef Line) {
-  Expected<json::Value> Parsed = json::parse(Line);
+  constexpr unsigned MaxNesting = 500;
+  Expected<json::Value> Parsed =
+      json::parse(findDeepNesting(Line, MaxNesting, Syntax::Json) ? "" : Line);
   const json::Object *Unit = Parsed ? Parsed->getAsObject() : nullptr;
   consumeError(Parsed.takeError());
   if (!Unit || Unit->getInteger("version") != NotesVersion) {

@@ -10,7 +10,8 @@
 
 using namespace weft::rt;
 
-static constexpr int64_t StagingBytes = int64_t{4} << 20U;
+static constexpr int64_t StagingBytes = int64_t{4} << 20U,
+                         SmallestStaging = 1024;
 /// Downloading a gap of this size takes about as long as starting another copy.
 static constexpr int64_t WidestCopiedGap = int64_t{64} << 10U;
 
@@ -102,6 +103,9 @@ void Changes::collectStaged(Range Host, RangeSet &Staged) const {
 
 void Changes::downloadStaged(const RangeSet &Staged) {
   int64_t Capacity = std::min(Staged.countBytes(), StagingBytes);
+  // Results must come home even when memory is short.
+  while (Capacity > SmallestStaging && !Staging.tryResize(Capacity))
+    Capacity /= 2;
   Staging.resize(Capacity);
   // Small parts lie back to back in the buffer, and share one wait.
   Vector<Range> Batch;

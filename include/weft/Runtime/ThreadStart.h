@@ -1,0 +1,39 @@
+//===- ThreadStart.h - Whether threads can be started now -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// libomp ends the process if it cannot start a thread, and starting one from a
+// signal handler may deadlock in malloc.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_RUNTIME_THREADSTART_H
+#define WEFT_RUNTIME_THREADSTART_H
+
+#include <csignal>
+#include <cstdint>
+
+namespace weft::rt {
+
+/// Walks the calling thread's stack.
+bool isInSignalHandler();
+
+/// Whether there is memory to load libomp, and for its start-up.
+bool hasRoomForLibomp();
+
+/// How many of \p Wanted more threads the process's limits leave room for.
+int64_t countStartableThreads(int64_t Wanted, size_t StackBytes);
+
+/// A program that believes it has one thread expects that thread to get its
+/// signals, and expects a signal that it blocks to stay pending. Returns the
+/// old mask.
+sigset_t blockAsynchronousSignals();
+
+/// The process's threads, or 0 if they cannot be counted.
+int64_t countThreads();
+
+} // namespace weft::rt
+
+#endif // WEFT_RUNTIME_THREADSTART_H

@@ -1,0 +1,110 @@
+//===- ThreadStart.cpp - Whether threads can be started now ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Runtime/ThreadStart.h"
+
+#include "weft/Runtime/Mutex.h"
+
+#include <initializer_list>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unwind.h>
+
+using namespace weft::rt;
+
+bool weft::rt::isInSignalHandler() {
+  bool Found = false;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Result) {
+        int WasInterrupted = 0;
+        _Unwind_GetIPInfo(Frame, &WasInterrupted);
+        *static_cast<bool *>(Result) = WasInterrupted != 0;
+        return WasInterrupted != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      &Found);
+  return Found;
+}
+
+sigset_t weft::rt::blockAsynchronousSignals() {
+  sigset_t Signals, Old;
+  sigfillset(&Signals);
+  for (int Signal : {SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
+    sigdelset(&Signals, Signal);
+  pthread_sigmask(SIG_BLOCK, &Signals, &Old);
+  return Old;
+}
+
+static void *mapMemory(size_t Bytes) {
+  void *Memory = mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  return Memory == MAP_FAILED ? nullptr : Memory;
+}
+
+bool weft::rt::hasRoomForLibomp() {
+  constexpr size_t Bytes = size_t{8} << 20U;
+  void *Memory = mapMemory(Bytes);
+  return Memory && munmap(Memory, Bytes) == 0;
+}
+
+namespace {
+/// A thread that waits at a gate. Its stack is its own, since the C library
+/// would keep one that it had mapped.
+class Probe {
+public:
+  bool start(size_t StackBytes, Mutex &Gate) {
+    Bytes = StackBytes;
+    if (!(Stack = mapMemory(Bytes)))
+      return false;
+    auto Wait = [](void *Gate) -> void * {
+      ScopedLock Passed(*static_cast<Mutex *>(Gate));
+      return nullptr;
+    };
+    pthread_attr_t Attributes;
+    pthread_attr_init(&Attributes);
+    bool IsRunning = pthread_attr_setstack(&Attributes, Stack, Bytes) == 0 &&
+                     pthread_create(&Thread, &Attributes, Wait, &Gate) == 0;
+    pthread_attr_destroy(&Attributes);
+    if (!IsRunning)
+      munmap(Stack, Bytes);
+    return IsRunning;
+  }
+
+  void finish() {
+    pthread_join(Thread, nullptr);
+    munmap(Stack, Bytes);
+  }
+
+private:
+  pthread_t Thread;
+  void *Stack;
+  size_t Bytes;
+};
+} // namespace
+
+int64_t weft::rt::countStartableThreads(int64_t Wanted, size_t StackBytes) {
+  // One more leaves room for libomp's own memory.
+  auto *Probes =
+      static_cast<Probe *>(__builtin_alloca((Wanted + 1) * sizeof(Probe)));
+  Mutex Gate;
+  int64_t Started = 0;
+  sigset_t Mask = blockAsynchronousSignals();
+  Gate.lock();
+  while (Started <= Wanted && Probes[Started].start(StackBytes, Gate))
+    ++Started;
+  Gate.unlock();
+  pthread_sigmask(SIG_SETMASK, &Mask, nullptr);
+  for (int64_t Number = 0; Number < Started; ++Number)
+    Probes[Number].finish();
+  // Near a limit, the program should keep some room too.
+  return Started > Wanted ? Wanted : Started / 2;
+}
+
+int64_t weft::rt::countThreads() {
+  // A directory has a link for each one inside it, and two more.
+  struct stat Tasks;
+  return stat("/proc/self/task", &Tasks) == 0 ? int64_t(Tasks.st_nlink) - 2 : 0;
+}
