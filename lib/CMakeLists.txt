@@ -1,6 +1,6 @@
 file(GLOB core_sources CONFIGURE_DEPENDS
   Graph/*.cpp Analysis/*.cpp Nodes/*.cpp Transforms/*.cpp CodeGen/*.cpp
-  Offload/*.cpp Offload/*/*.cpp Plugin/*.cpp)
+  Offload/*.cpp Offload/*/*.cpp Plugin/*.cpp Prepare/*.cpp)
 
 # The compiler, as objects that the plugin and the unit tests share.
 add_library(WeftCore OBJECT ${core_sources})

@@ -19,7 +19,7 @@
 #include "OpaqueTasklet.h"
 #include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/IR/Dominators.h"
 

@@ -7,7 +7,7 @@
 #include "Indices.h"
 
 #include "weft/Analysis/LocalAllocations.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"

@@ -13,6 +13,7 @@
 #include "OpaqueTasklet.h"
 #include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Runtime/PartsAbi.h"
 
 #include "llvm/IR/Dominators.h"

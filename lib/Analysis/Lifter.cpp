@@ -10,6 +10,7 @@
 #include "TaskletBuilder.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Analysis/Sweeps.h"
 
 #include "llvm/Analysis/ValueTracking.h"

@@ -6,7 +6,7 @@
 
 #include "weft/Analysis/LocalAllocations.h"
 
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"

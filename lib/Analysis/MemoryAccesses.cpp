@@ -8,26 +8,13 @@
 
 #include "Delinearize.h"
 #include "weft/Analysis/Refusal.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 using namespace weft;
-
-std::string weft::arrayNameOf(const Value *Pointer) {
-  const Value *Object = getUnderlyingObject(Pointer);
-  std::string Name = sourceNameOf(*Object);
-  if (const auto *Arg = dyn_cast<Argument>(Object); Arg && Name.empty())
-    return "arg" + std::to_string(Arg->getArgNo() + 1);
-  return Name;
-}
-
-std::string weft::describeArrayOf(const Instruction &Access) {
-  std::string Name = arrayNameOf(getLoadStorePointerOperand(&Access));
-  return Name.empty() ? "an array" : "'" + Name + "'";
-}
 
 RowTables &MemoryAccesses::tables() {
   if (!Tables)

@@ -66,12 +66,6 @@ private:
       EntryLoads;
 };
 
-/// The name of the array that \p Pointer points into; empty if it has none.
-std::string arrayNameOf(const llvm::Value *Pointer);
-
-/// The array that \p Access touches, in words for a remark.
-std::string describeArrayOf(const llvm::Instruction &Access);
-
 } // namespace weft
 
 #endif // WEFT_LIB_ANALYSIS_MEMORYACCESSES_H

@@ -21,6 +21,7 @@
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/LocalAllocations.h"
@@ -12,8 +13,6 @@
 #include "weft/Analysis/Refusal.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -220,45 +219,4 @@ Error weft::screenShape(const Loop &L, const DominatorTree &DT) {
              [&](const Loop *Inner) { return Inner->contains(Exit); }))
     return refuse(Reason::EarlyExit, Exit);
   return Error::success();
-}
-
-bool weft::hasLineTable(const Function &F) {
-  const DISubprogram *Own = F.getSubprogram();
-  return Own && Own->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
-}
-
-std::string weft::sourceNameOf(const Value &V) {
-  // flang calls the variable x of the module m _QMmEx.
-  if (isa<GlobalVariable>(V) && V.getName().starts_with("_Q") &&
-      V.getName().contains('E'))
-    return V.getName().rsplit('E').second.str();
-  if (isa<GlobalValue>(V))
-    return demangle(V.getName());
-  if (isa<Constant>(V))
-    return "";
-  SmallVector<DbgVariableRecord *> Records;
-  findDbgUsers(const_cast<Value *>(&V), Records);
-  if (!Records.empty()) {
-    // The user's own name comes before an inlined callee's parameter.
-    const auto *Own = find_if(Records, [](const DbgVariableRecord *Record) {
-      return !Record->getDebugLoc().getInlinedAt();
-    });
-    return (Own != Records.end() ? *Own : Records.front())
-        ->getVariable()
-        ->getName()
-        .str();
-  }
-  // A pointer that is loaded from an object goes by the object's name.
-  if (const auto *Load = dyn_cast<LoadInst>(&V);
-      Load && V.getType()->isPointerTy()) {
-    const Value *Field = Load->getPointerOperand();
-    std::string Object = sourceNameOf(*getUnderlyingObject(Field));
-    StringRef Member = Field->getName().split('.').first.rtrim("0123456789");
-    const auto *GEP = dyn_cast<GetElementPtrInst>(Field);
-    bool IsUsers = GEP && GEP->getSourceElementType()->isStructTy() &&
-                   GEP->getNumIndices() > 1 && !Member.empty() &&
-                   !Member.starts_with("_");
-    return IsUsers && !Object.empty() ? Object + "." + Member.str() : Object;
-  }
-  return V.getName().split('.').first.str();
 }

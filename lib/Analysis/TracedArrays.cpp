@@ -21,6 +21,7 @@
 #include "OpaqueTasklet.h"
 
 #include "weft/Analysis/ColdExits.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Accumulators.h"
+#include "weft/CodeGen/Accumulators.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

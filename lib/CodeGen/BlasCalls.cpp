@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "BlasCalls.h"
+#include "weft/CodeGen/BlasCalls.h"
 
 #include "weft/Analysis/BlasMatcher.h"
 #include "weft/Runtime/BlasAbi.h"

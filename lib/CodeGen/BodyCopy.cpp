@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "BodyCopy.h"
+#include "weft/CodeGen/BodyCopy.h"
 
 #include "weft/Analysis/AffineForms.h"
 #include "weft/Analysis/ColdExits.h"

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "BoxPlan.h"
+#include "weft/CodeGen/BoxPlan.h"
 
 using namespace llvm;
 using namespace weft;

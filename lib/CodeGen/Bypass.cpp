@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bypass.h"
+#include "weft/CodeGen/Bypass.h"
 
-#include "Guard.h"
 #include "weft/Analysis/ColdExits.h"
+#include "weft/CodeGen/Guard.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Analysis/LoopInfo.h"

@@ -19,7 +19,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ContractionEmitter.h"
+#include "weft/CodeGen/ContractionEmitter.h"
 
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Sizes.h"

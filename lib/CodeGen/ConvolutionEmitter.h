@@ -7,8 +7,8 @@
 #ifndef WEFT_LIB_CODEGEN_CONVOLUTIONEMITTER_H
 #define WEFT_LIB_CODEGEN_CONVOLUTIONEMITTER_H
 
-#include "RegisterSums.h"
-#include "WindowPacker.h"
+#include "weft/CodeGen/RegisterSums.h"
+#include "weft/CodeGen/WindowPacker.h"
 
 namespace weft {
 

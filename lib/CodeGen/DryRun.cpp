@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "DryRun.h"
+#include "weft/CodeGen/DryRun.h"
 
-#include "BodyCopy.h"
-#include "Outline.h"
+#include "weft/CodeGen/BodyCopy.h"
+#include "weft/CodeGen/Outline.h"
 
 using namespace llvm;
 using namespace weft;

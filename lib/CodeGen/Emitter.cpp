@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Emitter.h"
+#include "weft/CodeGen/Emitter.h"
 
-#include "LoopAst.h"
+#include "weft/CodeGen/LoopAst.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"

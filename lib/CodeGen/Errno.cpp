@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Errno.h"
+#include "weft/CodeGen/Errno.h"
 
 #include "weft/Analysis/Operations.h"
 

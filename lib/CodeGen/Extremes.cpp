@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Extremes.h"
+#include "weft/CodeGen/Extremes.h"
 
 using namespace llvm;
 using namespace weft;
@@ -25,6 +25,12 @@ Extremes::Extremes(Emitter &E, const StridedRange &Range,
   Values Mins, Maxes;
   for (const std::vector<Interval> &Box : Range.Boxes)
     include(E, Box, Iterators, Mins, Maxes);
+  // Code that can never run has no box at all.
+  if (Range.Boxes.empty() && !Range.Strides.empty()) {
+    IsEmpty = E.B.getTrue();
+    Mins.assign(Range.Strides.size(), E.constant(0));
+    Maxes.assign(Range.Strides.size(), E.constant(-1));
+  }
   for (auto [Stride, Min, Max] : zip_equal(Range.Strides, Mins, Maxes)) {
     Value *Step = E.evaluate(Stride);
     Value *First = E.multiply(Min, Step), *Last = E.multiply(Max, Step);

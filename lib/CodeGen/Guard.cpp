@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Guard.h"
+#include "weft/CodeGen/Guard.h"
 
-#include "Errno.h"
 #include "weft/Analysis/Sizes.h"
+#include "weft/CodeGen/Errno.h"
 #include "weft/Graph/Convolution.h"
 #include "weft/Runtime/Abi.h"
 

@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LoopEmitter.h"
-#include "Outline.h"
-#include "ReductionOrder.h"
+#include "weft/CodeGen/LoopEmitter.h"
+#include "weft/CodeGen/Outline.h"
+#include "weft/CodeGen/ReductionOrder.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -17,10 +17,10 @@
 
 #include "LoggedNest.h"
 
-#include "BodyCopy.h"
 #include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/ColdExits.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
+#include "weft/CodeGen/BodyCopy.h"
 #include "weft/Runtime/WatchAbi.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -158,10 +158,13 @@ Constant *LoggedNest::describe(const Instruction &Origin, const Value &Array,
   // Remark flags bring names and lines too, but must not change the object.
   bool HasSource = hasLineTable(E.function());
   const DebugLoc &Where = Origin.getDebugLoc();
+  std::string Name;
+  if (HasSource || isa<GlobalValue>(Array))
+    Name = sourceNameOf(Array);
+  else if (const auto *Parameter = dyn_cast<Argument>(&Array))
+    Name = "arg" + std::to_string(Parameter->getArgNo() + 1);
   Constant *Fields = ConstantStruct::getAnon(
-      {B.CreateGlobalString(
-           HasSource || isa<GlobalValue>(Array) ? sourceNameOf(Array) : "",
-           "weft.array"),
+      {B.CreateGlobalString(Name, "weft.array"),
        B.getInt64(
            ArrayNumbers.try_emplace(&Array, ArrayNumbers.size()).first->second),
        B.getInt64(HasSource && Where ? Where.getLine() : 0),

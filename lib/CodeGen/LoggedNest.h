@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_CODEGEN_LOGGEDNEST_H
 #define WEFT_LIB_CODEGEN_LOGGEDNEST_H
 
-#include "Emitter.h"
+#include "weft/CodeGen/Emitter.h"
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LoopAst.h"
+#include "weft/CodeGen/LoopAst.h"
 
 #include "weft/Graph/Convolution.h"
 #include "llvm/ADT/STLExtras.h"

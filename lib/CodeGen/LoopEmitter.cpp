@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LoopEmitter.h"
+#include "weft/CodeGen/LoopEmitter.h"
 
 #include "Promotion.h"
-#include "ReductionOrder.h"
+#include "weft/CodeGen/ReductionOrder.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

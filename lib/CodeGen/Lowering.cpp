@@ -14,12 +14,12 @@
 
 #include "weft/CodeGen/Lowering.h"
 
-#include "Bypass.h"
-#include "LoopEmitter.h"
-#include "Outline.h"
-#include "Watch.h"
 #include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/CodeGen/Bypass.h"
+#include "weft/CodeGen/LoopEmitter.h"
+#include "weft/CodeGen/Outline.h"
+#include "weft/CodeGen/Watch.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Analysis/LoopInfo.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "MaskedFootprint.h"
+#include "weft/CodeGen/MaskedFootprint.h"
 
 using namespace llvm;
 using namespace weft;

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "OpaqueEmitter.h"
+#include "weft/CodeGen/OpaqueEmitter.h"
 
-#include "BodyCopy.h"
 #include "weft/Analysis/ColdExits.h"
+#include "weft/CodeGen/BodyCopy.h"
 
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Outline.h"
+#include "weft/CodeGen/Outline.h"
 
 #include "weft/CodeGen/Lowering.h"
 

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "PartRun.h"
+#include "weft/CodeGen/PartRun.h"
 
 #include "weft/Runtime/PartsAbi.h"
 

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "BlasCalls.h"
 #include "ConvolutionEmitter.h"
-#include "LoopEmitter.h"
-#include "Outline.h"
+#include "weft/CodeGen/BlasCalls.h"
+#include "weft/CodeGen/LoopEmitter.h"
+#include "weft/CodeGen/Outline.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ReductionOrder.h"
+#include "weft/CodeGen/ReductionOrder.h"
 
 using namespace llvm;
 using namespace weft;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RegisterSums.h"
+#include "weft/CodeGen/RegisterSums.h"
 
 #include "weft/Analysis/Operations.h"
 

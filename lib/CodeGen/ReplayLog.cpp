@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ReplayLog.h"
+#include "weft/CodeGen/ReplayLog.h"
 
 using namespace llvm;
 using namespace weft;

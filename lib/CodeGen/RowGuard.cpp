@@ -13,9 +13,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RowGuard.h"
+#include "weft/CodeGen/RowGuard.h"
 
-#include "LoopAst.h"
+#include "weft/CodeGen/LoopAst.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/IR/Module.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RowPairs.h"
+#include "weft/CodeGen/RowPairs.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 

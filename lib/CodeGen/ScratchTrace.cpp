@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ScratchTrace.h"
-#include "Outline.h"
+#include "weft/CodeGen/ScratchTrace.h"
+#include "weft/CodeGen/Outline.h"
 
 using namespace llvm;
 using namespace weft;

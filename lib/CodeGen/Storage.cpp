@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Storage.h"
+#include "weft/CodeGen/Storage.h"
 
-#include "Errno.h"
-#include "LoopAst.h"
 #include "weft/Analysis/Buffers.h"
+#include "weft/CodeGen/Errno.h"
+#include "weft/CodeGen/LoopAst.h"
 
 using namespace llvm;
 using namespace weft;

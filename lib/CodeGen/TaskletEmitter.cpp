@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "TaskletEmitter.h"
+#include "weft/CodeGen/TaskletEmitter.h"
 
 #include "VectorCall.h"
 
-#include "RowGuard.h"
 #include "weft/Analysis/MachineModel.h"
 #include "weft/Analysis/Operations.h"
+#include "weft/CodeGen/RowGuard.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LoopEmitter.h"
-#include "Outline.h"
+#include "weft/CodeGen/LoopEmitter.h"
+#include "weft/CodeGen/Outline.h"
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/Support/SaveAndRestore.h"

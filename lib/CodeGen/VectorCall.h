@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_CODEGEN_VECTORCALL_H
 #define WEFT_LIB_CODEGEN_VECTORCALL_H
 
-#include "Emitter.h"
+#include "weft/CodeGen/Emitter.h"
 
 #include "weft/Analysis/VectorMath.h"
 

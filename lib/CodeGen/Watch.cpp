@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Watch.h"
+#include "weft/CodeGen/Watch.h"
 
-#include "Bypass.h"
 #include "LoggedNest.h"
-#include "Outline.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
+#include "weft/CodeGen/Bypass.h"
+#include "weft/CodeGen/Outline.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"

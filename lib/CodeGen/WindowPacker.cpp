@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "WindowPacker.h"
+#include "weft/CodeGen/WindowPacker.h"
 
 using namespace llvm;
 using namespace weft;

@@ -1,7 +1,6 @@
 # The GPU drivers without the rest of the runtime, which exports none of them
 # and acts on WEFT_DEVICE at start-up.
-file(GLOB vendor_sources CONFIGURE_DEPENDS
-  ../Runtime/Cuda*.cpp ../Runtime/Hip*.cpp ../Runtime/Vendor*.cpp)
+file(GLOB vendor_sources CONFIGURE_DEPENDS ../Runtime/Vendors/*.cpp)
 list(FILTER vendor_sources EXCLUDE REGEX "Static\\.cpp$")
 add_library(WeftVendors STATIC ${vendor_sources})
 target_link_libraries(WeftVendors PUBLIC ${CMAKE_DL_LIBS})

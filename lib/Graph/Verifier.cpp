@@ -94,6 +94,8 @@ private:
           First, "is on threads or vectors in a loop that is no map");
     check(!S.Place.Collapse || (S.body().K == Scope::Loop && S.body().IsMap),
           First, "is in a collapsed map that holds no map");
+    check(!S.Place.Collapse || !S.Place.InTurn, First,
+          "is in a collapsed map whose threads take turns");
     check(!(Outer.isVector() && S.Place.isVector()) &&
               (Outer.Copies == 1 || S.Place.Copies == 1) &&
               !(S.Place.isVector() && S.Place.Copies > 1),

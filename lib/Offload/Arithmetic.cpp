@@ -6,9 +6,9 @@
 
 #include "Arithmetic.h"
 
-#include "../CodeGen/Accumulators.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/CodeGen/Accumulators.h"
 #include "weft/Offload/DeviceModule.h"
 
 #include "llvm/Analysis/LoopInfo.h"

@@ -7,8 +7,8 @@
 #ifndef WEFT_LIB_OFFLOAD_BODYSLICE_H
 #define WEFT_LIB_OFFLOAD_BODYSLICE_H
 
-#include "../CodeGen/BodyCopy.h"
 #include "BodyFlow.h"
+#include "weft/CodeGen/BodyCopy.h"
 
 namespace weft {
 

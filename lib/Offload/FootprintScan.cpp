@@ -17,8 +17,8 @@
 
 #include "FootprintScan.h"
 
-#include "../CodeGen/Bypass.h"
 #include "Arithmetic.h"
+#include "weft/CodeGen/Bypass.h"
 #include "weft/Runtime/OffloadAbi.h"
 
 using namespace llvm;

@@ -7,8 +7,8 @@
 #include "KernelBuilder.h"
 #include "LineTables.h"
 
-#include "../CodeGen/Outline.h"
 #include "Arithmetic.h"
+#include "weft/CodeGen/Outline.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"

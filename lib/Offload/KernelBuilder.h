@@ -7,8 +7,8 @@
 #ifndef WEFT_LIB_OFFLOAD_KERNELBUILDER_H
 #define WEFT_LIB_OFFLOAD_KERNELBUILDER_H
 
-#include "../CodeGen/LoopEmitter.h"
 #include "KernelPlan.h"
+#include "weft/CodeGen/LoopEmitter.h"
 #include "weft/Offload/DeviceModule.h"
 #include "weft/Offload/KernelOps.h"
 

@@ -7,8 +7,8 @@
 #ifndef WEFT_LIB_OFFLOAD_KERNELPLAN_H
 #define WEFT_LIB_OFFLOAD_KERNELPLAN_H
 
-#include "../CodeGen/BoxPlan.h"
-#include "../CodeGen/ContractionEmitter.h"
+#include "weft/CodeGen/BoxPlan.h"
+#include "weft/CodeGen/ContractionEmitter.h"
 
 namespace weft {
 

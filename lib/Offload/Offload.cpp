@@ -15,14 +15,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../CodeGen/Bypass.h"
-#include "../CodeGen/Outline.h"
-#include "../CodeGen/ReductionOrder.h"
-#include "../CodeGen/Watch.h"
 #include "Arithmetic.h"
 #include "FootprintScan.h"
 #include "RowKernel.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/CodeGen/Bypass.h"
+#include "weft/CodeGen/Outline.h"
+#include "weft/CodeGen/ReductionOrder.h"
+#include "weft/CodeGen/Watch.h"
 #include "weft/Offload/Offloading.h"
 #include "weft/Offload/Residency.h"
 #include "weft/Runtime/OffloadAbi.h"

@@ -11,10 +11,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../CodeGen/BlasCalls.h"
 #include "KernelBuilder.h"
 #include "weft/Analysis/Operations.h"
 #include "weft/Analysis/Sizes.h"
+#include "weft/CodeGen/BlasCalls.h"
 #include "weft/Runtime/OffloadAbi.h"
 
 using namespace llvm;

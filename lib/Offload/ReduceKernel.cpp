@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../CodeGen/ReductionOrder.h"
 #include "KernelBuilder.h"
+#include "weft/CodeGen/ReductionOrder.h"
 #include "weft/Runtime/OffloadAbi.h"
 
 using namespace llvm;

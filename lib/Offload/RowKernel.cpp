@@ -15,8 +15,8 @@
 
 #include "RowKernel.h"
 
-#include "../CodeGen/Outline.h"
 #include "Arithmetic.h"
+#include "weft/CodeGen/Outline.h"
 #include "weft/Runtime/OffloadAbi.h"
 
 #include "llvm/Analysis/LoopInfo.h"

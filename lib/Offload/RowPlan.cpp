@@ -12,10 +12,10 @@
 
 #include "RowPlan.h"
 
-#include "../Analysis/MemoryAccesses.h"
 #include "Arithmetic.h"
 #include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -7,8 +7,8 @@
 #ifndef WEFT_LIB_OFFLOAD_TRANSFERS_H
 #define WEFT_LIB_OFFLOAD_TRANSFERS_H
 
-#include "../CodeGen/Extremes.h"
 #include "BodyFlow.h"
+#include "weft/CodeGen/Extremes.h"
 
 namespace weft {
 

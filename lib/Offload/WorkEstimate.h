@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_OFFLOAD_WORKESTIMATE_H
 #define WEFT_LIB_OFFLOAD_WORKESTIMATE_H
 
-#include "../CodeGen/Extremes.h"
+#include "weft/CodeGen/Extremes.h"
 
 namespace weft {
 

@@ -6,12 +6,13 @@
 
 #include "FunctionWork.h"
 
-#include "LoopMarks.h"
 #include "Notes.h"
 #include "Remarks.h"
-#include "ZeroFills.h"
+#include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/Sweeps.h"
 #include "weft/Graph/Distribution.h"
+#include "weft/Prepare/LoopMarks.h"
+#include "weft/Prepare/ZeroFills.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -115,6 +116,20 @@ void FunctionWork::dropUselessRanks() {
   for (DistributedNest &Own : All)
     if (!Dropped.contains(Own.Graph.get()))
       Distributed.push_back(std::move(Own));
+}
+
+bool FunctionWork::chainsPay(size_t OwnNests) const {
+  size_t Joined = 0, Alone = 0;
+  for (const TakenNest &Nest : Taken) {
+    const Region &R = *Nest.Graph;
+    if (R.IsSequence && !replacedBuffers(R).empty())
+      return true;
+    if (R.IsSequence)
+      Joined += R.Nest.getSubLoops().size();
+    else if (R.Nest.isOutermost() || !takenAt(*R.Nest.getParentLoop()))
+      ++Alone;
+  }
+  return Joined > 0 && Alone <= OwnNests + Joined / 2;
 }
 
 HostFallback FunctionWork::fallbackFor(const Loop &L,

@@ -7,11 +7,11 @@
 #ifndef WEFT_LIB_PLUGIN_FUNCTIONWORK_H
 #define WEFT_LIB_PLUGIN_FUNCTIONWORK_H
 
-#include "ScratchFunction.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/CodeGen/Lowering.h"
 #include "weft/Offload/Distributing.h"
 #include "weft/Offload/Offloading.h"
+#include "weft/Prepare/ScratchFunction.h"
 
 namespace weft {
 
@@ -72,6 +72,9 @@ struct FunctionWork {
   /// False if the loops around \p Own are better left whole on rank 0.
   bool gainsFromRanks(const DistributedNest &Own) const;
   void dropUselessRanks();
+  /// Whether the sequences are worth a second copy of the callees' other nests.
+  /// The function had \p OwnNests before they were inlined.
+  bool chainsPay(size_t OwnNests) const;
   /// What the host would run in the place of \p L.
   HostFallback fallbackFor(const llvm::Loop &L,
                            const MachineModel &Machine) const;

@@ -7,7 +7,7 @@
 #include "Notes.h"
 
 #include "Remarks.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Graph/Printer.h"
 #include "weft/Profile/NotesFormat.h"
 

@@ -7,7 +7,7 @@
 #include "Remarks.h"
 
 #include "weft/Analysis/Operations.h"
-#include "weft/Analysis/Screen.h"
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Graph/Convolution.h"
 #include "weft/Graph/Distribution.h"
 #include "weft/Graph/Printer.h"

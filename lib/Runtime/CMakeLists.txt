@@ -2,8 +2,8 @@
 
 # A file whose name ends in Dynamic or Static goes into that library only.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB dynamic_sources CONFIGURE_DEPENDS *Dynamic.cpp)
-file(GLOB static_sources CONFIGURE_DEPENDS *Static.cpp)
+file(GLOB_RECURSE dynamic_sources CONFIGURE_DEPENDS *Dynamic.cpp)
+file(GLOB_RECURSE static_sources CONFIGURE_DEPENDS *Static.cpp)
 list(REMOVE_ITEM common_sources ${dynamic_sources} ${static_sources})
 
 add_library(WeftRuntimeObjects OBJECT ${common_sources})

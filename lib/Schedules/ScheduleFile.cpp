@@ -226,8 +226,9 @@ Expected<ScheduleFile> ScheduleFile::parse(StringRef Text, StringRef Path) {
     Text = Text.drop_front(Text.starts_with("\r\n") ? 2 : !Text.empty());
     ++Line;
     Own.consume_front("\xEF\xBB\xBF");
-    if (!IsOpen && Own.trim().starts_with("#"))
-      Comments.push_back(Own.trim().str());
+    if (size_t Hash = Own.find('#'); Hash != StringRef::npos)
+      (IsOpen ? File.Regions.back().Comments : Comments)
+          .push_back(Own.drop_front(Hash).rtrim().str());
     SmallVector<StringRef> Words;
     SplitString(Own.split('#').first, Words);
     if (Error E = Words.empty() ? Error::success() : Apply(Words, Line))
@@ -237,6 +238,7 @@ Expected<ScheduleFile> ScheduleFile::parse(StringRef Text, StringRef Path) {
     return At("the file is empty");
   if (IsOpen)
     return At("the last region has no 'end'; was the file cut short?");
+  File.LastComments = std::move(Comments);
   return File;
 }
 
@@ -252,6 +254,8 @@ Error ScheduleFile::write(StringRef Path) const {
     OS << Magic << ' ' << Version << '\n';
     for (const RegionSchedule &Entry : Regions)
       OS << '\n' << Entry.str();
+    for (const std::string &Comment : LastComments)
+      OS << Comment << '\n';
     return Error::success();
   });
 }

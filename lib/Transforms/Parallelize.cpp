@@ -29,7 +29,8 @@ Error Schedule::parallelize(Scope &S) {
 }
 
 Error Schedule::collapse(Scope &S) {
-  if (S.K != Scope::Loop || !S.Place.Threads || S.Place.grain() != 1)
+  if (S.K != Scope::Loop || !S.Place.Threads || S.Place.InTurn ||
+      S.Place.grain() != 1)
     return illegal("collapse", S);
   if (Error E = checkIsMap("collapse", S.body()))
     return E;

@@ -27,6 +27,9 @@ char StepError::ID;
 /// Beyond these, code grows and nothing fits the registers.
 static constexpr int MaxRegisters = 8, MaxCopies = 16, MaxSkew = 16;
 static constexpr int MaxPacked = 8192;
+/// The solver's numbers grow with each, which its budget does not see.
+static constexpr int MaxNestedTiles = 8;
+static constexpr size_t MaxBlocks = 8;
 
 static Expected<Group> taskletsOf(const Region &R,
                                   ArrayRef<StepOperand> Named) {
@@ -118,7 +121,18 @@ Error Replayer::distribute(Slot &Node, const ScheduleStep &Step) {
 
 Error Replayer::order(Slot &Node, const ScheduleStep &Step) {
   Band Rows = bandOf(Step.Groups.front());
-  for (const Scope *Outer : R.Root->loopsAround(*Node))
+  // Its logs, copies and pairs of rows all follow the source's order.
+  if (const Tasklet &T = *Node->tasklets().front();
+      T.Opaque &&
+      (Step.Name == "tile" || Rows.at(T.Id).Sign != T.Loops.front()->Direction))
+    return createStringError("an irregular body's loop keeps its order");
+  std::vector<const Scope *> Around = R.Root->loopsAround(*Node);
+  if (Step.Name == "tile" && count_if(Around, [](const Scope *Outer) {
+                               return Outer->Rows.begin()->second.isTile();
+                             }) >= MaxNestedTiles)
+    return createStringError("tiles nest at most " + Twine(MaxNestedTiles) +
+                             " deep");
+  for (const Scope *Outer : Around)
     for (const auto &[Id, Own] : Rows)
       if (const Row &Fixed = Outer->Rows.at(Id);
           !Fixed.isTile() && Fixed.Dim == Own.Dim)
@@ -193,6 +207,9 @@ Error Replayer::fuseInto(const ScheduleStep &Step) {
   });
   if (!Sequence)
     return createStringError("these are not a product and its neighbour");
+  // It may be freed, and another scope get its address.
+  (*Sequence)->Children[Neighbour]->forEach(
+      [&](const Scope &Part) { Shaped.erase(&Part); });
   return S.fuseIntoProduct(**Sequence, Library, Neighbour);
 }
 
@@ -241,6 +258,10 @@ Error Replayer::apply(const ScheduleStep &Step) {
   Expected<Group> Tasklets = taskletsOf(R, Named);
   if (!Tasklets)
     return Tasklets.takeError();
+  if (Error E = Step.Name == "skew"
+                    ? taskletsOf(R, Step.Groups.back()).takeError()
+                    : Error::success())
+    return E;
   if (Step.Name == "fuse-into")
     return fuseInto(Step);
 
@@ -338,7 +359,10 @@ Error weft::replayBlocks(Region &R, ArrayRef<ScheduleStep> Steps,
     Done.push_back(Step);
     Error E = taskletsOf(R, Step.Groups.front()).takeError();
     if (!E)
-      E = block(R, bandOf(Step.Groups.front()), Step.Sizes.front());
+      E = Done.size() > MaxBlocks
+              ? createStringError("a region is blocked at most " +
+                                  Twine(MaxBlocks) + " times")
+              : block(R, bandOf(Step.Groups.front()), Step.Sizes.front());
     if (E)
       return blame(Step, std::move(E));
   }

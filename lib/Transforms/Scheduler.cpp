@@ -207,20 +207,24 @@ static Error search(Schedule &S, const CostModel &Costs,
     return T.Opaque->Exits.empty()
                ? refuse(Reason::CostlyOverlapTest)
                : refuse(Reason::EarlyExit, T.Opaque->Exits.front());
-  // Nor must the choice between a vector function and libm's.
-  R.Estimate.NeedsThreads &= !usesVectorMath(R, Costs.Machine);
   return Error::success();
 }
 
 /// The stored steps for the normalised \p R, in its own order of loops.
-static std::optional<std::vector<ScheduleStep>>
+static Expected<std::optional<std::vector<ScheduleStep>>>
 storedSteps(const Region &R, const SchedulerOptions &Opts) {
   if (!Opts.Record)
     return std::nullopt;
   fingerprint(R, *Opts.Record);
   const RegionSchedule *Stored = Opts.FindStored ? Opts.FindStored() : nullptr;
-  return Stored ? translate(Stored->Steps, Stored->Loops, Opts.Record->Loops)
-                : std::nullopt;
+  if (!Stored)
+    return std::nullopt;
+  auto Steps = translate(Stored->Steps, Stored->Loops, Opts.Record->Loops);
+  if (!Steps)
+    return make_error<StepError>(Stored->Steps.front().Line,
+                                 "the steps do not carry over to this order of "
+                                 "loops; dump its schedule again");
+  return Steps;
 }
 
 static Error chooseSteps(Region &R, const MachineModel &Machine,
@@ -239,7 +243,9 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   if (Error E = normalize(R, Opts.Allowed, /*IsForDevice=*/false))
     return E;
   bool MaySplit = Opts.Allowed.contains(Step::Vectorize);
-  std::optional<std::vector<ScheduleStep>> Stored = storedSteps(R, Opts);
+  std::optional<std::vector<ScheduleStep>> Stored;
+  if (Error E = storedSteps(R, Opts).moveInto(Stored))
+    return E;
   unsigned Variation = 0;
   if (Stored && Stored->size() == 1 && Stored->front().Name == "search") {
     Variation = std::exchange(Stored, {})->front().Sizes.front();
@@ -271,6 +277,9 @@ static Error chooseSteps(Region &R, const MachineModel &Machine,
   if (Error E = Stored ? replay(S, *Stored, Costs, Opts)
                        : search(S, Costs, Opts, WasSplit, Variation))
     return E;
+  // The choice between a vector function and libm's must not depend on the
+  // number of threads.
+  R.Estimate.NeedsThreads &= !usesVectorMath(R, Machine);
   recordCosts(R, Costs);
   if (Error E = verifyRegion(R))
     return E;

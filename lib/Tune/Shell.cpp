@@ -20,6 +20,8 @@ using namespace weft;
 static volatile std::sig_atomic_t Interrupted = 0;
 
 void tune::catchInterrupts() {
+  // If that were ignored, no child's status could be had.
+  std::signal(SIGCHLD, SIG_DFL);
   for (int Signal : {SIGINT, SIGTERM, SIGHUP})
     std::signal(Signal, [](int) { Interrupted = 1; });
 }
@@ -71,6 +73,9 @@ Expected<tune::Exit> tune::runShell(const std::string &Command,
     std::this_thread::sleep_for(
         std::chrono::milliseconds(Result.WasStopped ? 300 : 5));
   }
+  // The shell may have left children behind that ignore SIGTERM.
+  if (Result.WasStopped)
+    kill(-Child, SIGKILL);
   Result.Seconds = now() - Start;
   return Result;
 }

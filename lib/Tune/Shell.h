@@ -26,6 +26,8 @@ struct Exit {
   int Status;
   bool WasStopped;
   double Seconds;
+
+  bool hasSucceeded() const { return Status == 0 && !WasStopped; }
 };
 
 /// Runs \p Command in a process group of its own, which is killed after \p

@@ -49,7 +49,7 @@ Error Trials::runBuild(const std::string &Variable) {
                                 Log, Log, std::nullopt);
   if (!How)
     return How.takeError();
-  return How->Status == 0 ? Error::success() : failure("build", *How, Log);
+  return How->hasSucceeded() ? Error::success() : failure("build", *How, Log);
 }
 
 Error Trials::buildForUse() {
@@ -106,7 +106,7 @@ Expected<Measurement> Trials::measureOnce(std::optional<double> Limit) {
   Expected<Exit> How = runShell(Given.Run, {}, Stdout, Log, Limit);
   if (!How)
     return How.takeError();
-  if (How->Status != 0)
+  if (!How->hasSucceeded())
     return failure("run", *How, Log);
 
   std::string Hashes;

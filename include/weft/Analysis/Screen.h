@@ -52,12 +52,6 @@ llvm::Error screenShape(const llvm::Loop &L, const llvm::DominatorTree &DT);
 /// Whether a loop of \p Nest asks not to be unrolled.
 bool forbidsUnrolling(const llvm::Loop &Nest);
 
-/// Remarks alone give instructions locations, but the object no line table.
-bool hasLineTable(const llvm::Function &F);
-
-/// What the user calls \p V, or nothing if the IR no longer says.
-std::string sourceNameOf(const llvm::Value &V);
-
 } // namespace weft
 
 #endif // WEFT_ANALYSIS_SCREEN_H

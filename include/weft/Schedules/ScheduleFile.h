@@ -50,7 +50,7 @@ struct RegionSchedule {
   /// For each tasklet, its iterators in the key's order.
   std::vector<std::string> Loops;
   std::vector<ScheduleStep> Steps;
-  /// The lines that stand above it, each with its '#'.
+  /// Those above it and in it, each with its '#'. All are written above it.
   std::vector<std::string> Comments;
 
   std::string str() const;
@@ -70,6 +70,8 @@ struct ScheduleFile {
   const RegionSchedule *find(const RegionSchedule &Wanted) const;
 
   std::vector<RegionSchedule> Regions;
+  /// Those after the last region.
+  std::vector<std::string> LastComments = {};
 };
 
 /// The files in the folder of a tuning run: the schedules to try, a folder of

@@ -12,8 +12,8 @@
 
 #include "Joins.h"
 
-#include "../../CodeGen/Accumulators.h"
-#include "../../CodeGen/Outline.h"
+#include "weft/CodeGen/Accumulators.h"
+#include "weft/CodeGen/Outline.h"
 #include "weft/Graph/Distribution.h"
 
 using namespace llvm;

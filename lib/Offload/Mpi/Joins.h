@@ -7,7 +7,7 @@
 #ifndef WEFT_LIB_OFFLOAD_MPI_JOINS_H
 #define WEFT_LIB_OFFLOAD_MPI_JOINS_H
 
-#include "../../CodeGen/Emitter.h"
+#include "weft/CodeGen/Emitter.h"
 
 namespace weft {
 

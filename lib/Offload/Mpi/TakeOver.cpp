@@ -18,9 +18,9 @@
 
 #include "weft/Offload/Distributing.h"
 
-#include "../../CodeGen/Guard.h"
-#include "../../CodeGen/Outline.h"
 #include "CycleCount.h"
+#include "weft/CodeGen/Guard.h"
+#include "weft/CodeGen/Outline.h"
 #include "weft/Offload/Residency.h"
 
 using namespace llvm;

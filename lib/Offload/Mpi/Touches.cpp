@@ -6,9 +6,9 @@
 
 #include "Touches.h"
 
-#include "../../CodeGen/LoopAst.h"
 #include "weft/Analysis/Dependences.h"
 #include "weft/Analysis/Refusal.h"
+#include "weft/CodeGen/LoopAst.h"
 #include "weft/Graph/Distribution.h"
 #include "weft/Runtime/RanksAbi.h"
 

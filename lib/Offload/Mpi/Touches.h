@@ -12,7 +12,7 @@
 #ifndef WEFT_LIB_OFFLOAD_MPI_TOUCHES_H
 #define WEFT_LIB_OFFLOAD_MPI_TOUCHES_H
 
-#include "../../CodeGen/Extremes.h"
+#include "weft/CodeGen/Extremes.h"
 
 namespace weft {
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../VendorErrors.h"
-#include "../VendorFunction.h"
+#include "../Vendors/VendorErrors.h"
+#include "../Vendors/VendorFunction.h"
 #include "BlasApi.h"
 #include "weft/Runtime/Blas.h"
 #include "weft/Runtime/Messages.h"

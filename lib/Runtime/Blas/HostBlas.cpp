@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../VendorFunction.h"
+#include "../Vendors/VendorFunction.h"
 #include "BlasApi.h"
 #include "weft/Runtime/Blas.h"
 #include "weft/Runtime/ErrnoKeeper.h"

@@ -11,7 +11,7 @@
 
 #include "weft/Runtime/Ranks/Ranks.h"
 
-#include "../VendorLibrary.h"
+#include "../Vendors/VendorLibrary.h"
 #include "weft/Runtime/CpuCount.h"
 #include "weft/Runtime/Environment.h"
 #include "weft/Runtime/Ranks/Director.h"

@@ -25,7 +25,7 @@
 
 // RUN: %{build} -o %t.bare
 // RUN: not env WEFT_CHECK=1 %t.bare spoil 2>&1 | FileCheck %s --check-prefix=BARE
-// BARE: check failed: scale: array[70001] is 0.5, {{.*}}; compile with -g for lines and names
+// BARE: check failed: scale: arg3[70001] is 0.5, {{.*}}; compile with -g for lines and names
 
 // Rounding that the flags allow is no failure.
 // RUN: %{build} -g --weft-reassociate -o %t.free

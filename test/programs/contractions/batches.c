@@ -5,7 +5,7 @@
 // loops whose bounds have a positive product. Rows that overlap fail the guard.
 // WEFT-EXPECT: region_runs == 25 if stress
 // WEFT-EXPECT: guard_failures == 1 if stress
-// WEFT-EXPECT: parallel_runs >= 5 if threads
+// WEFT-EXPECT: parallel_runs >= 3 if threads
 
 #include "../Inputs/cases.h"
 

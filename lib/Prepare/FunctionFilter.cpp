@@ -1,0 +1,109 @@
+//===- FunctionFilter.cpp - Functions that Weft must leave alone ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Prepare/FunctionFilter.h"
+
+#include "weft/Analysis/Sweeps.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+using namespace weft;
+
+FunctionFilter::FunctionFilter(const Module &M, const Options &Opts,
+                               bool IsOptimizing)
+    : Opts(Opts), IsOptimizing(IsOptimizing) {
+  const GlobalVariable *Table = M.getNamedGlobal("llvm.global.annotations");
+  if (!Table || !Table->hasInitializer())
+    return;
+  for (const Value *Operand : Table->getInitializer()->operands())
+    if (const auto *Entry = dyn_cast<ConstantStruct>(Operand))
+      if (StringRef Text; getConstantStringInfo(Entry->getOperand(1), Text) &&
+                          Text == "weft-off")
+        Annotated.insert(Entry->getOperand(0)->stripPointerCasts());
+}
+
+/// A function goes by its symbol or by its name in the source.
+bool FunctionFilter::isSkipped(const Function &F) const {
+  if (Opts.SkippedFunctions.empty())
+    return false;
+  StringRef Symbol = F.getName();
+  std::string Demangled = demangle(Symbol);
+  StringRef Qualified = StringRef(Demangled).take_until(
+      [](char C) { return C == '(' || C == '<'; });
+  Qualified = Qualified.substr(Qualified.rfind(' ') + 1);
+  // flang writes name_, or _QMmodulePname.
+  StringRef Fortran =
+      Symbol.starts_with("_Q") ? Symbol.rsplit('P').second : Symbol;
+  if (Fortran == Symbol)
+    Fortran.consume_back("_");
+  return any_of(Opts.SkippedFunctions, [&](StringRef Name) {
+    return is_contained(
+        {Symbol, Qualified, Qualified.rsplit("::").second, Fortran}, Name);
+  });
+}
+
+std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
+  auto Unsupported = [](const char *Why) {
+    return Refusal(Reason::UnsupportedFunction, {}, Why);
+  };
+  if (!IsOptimizing || F.hasOptNone())
+    return Refusal(Reason::OptNone);
+  if (Annotated.contains(&F) || isSkipped(F))
+    return Refusal(Reason::OptedOut, {}, "the function");
+  if (F.hasOptSize())
+    return Refusal(Reason::OptimizedForSize);
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    return Refusal(Reason::StrictFloatingPoint);
+  for (Attribute::AttrKind Kind :
+       {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+        Attribute::SanitizeMemory, Attribute::SanitizeThread,
+        Attribute::SanitizeMemTag, Attribute::SanitizeType,
+        Attribute::SanitizeNumericalStability, Attribute::SanitizeRealtime})
+    if (F.hasFnAttribute(Kind))
+      return Refusal(Reason::Sanitizer);
+  const Triple &Target = F.getParent()->getTargetTriple();
+  if (Target.isGPU() || F.getDataLayout().getPointerSizeInBits() != 64)
+    return Refusal(Reason::UnsupportedOperation, {},
+                   "targets other than 64-bit hosts");
+  if (F.isPresplitCoroutine())
+    return Unsupported("is a coroutine");
+  if (F.callsFunctionThatReturnsTwice())
+    return Unsupported("calls setjmp");
+  if (any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)))
+    return Unsupported("takes the address of a label");
+  return std::nullopt;
+}
+
+static bool isSkipped(const Loop &L, const Options &Opts) {
+  DebugLoc Start = isSequence(L) ? DebugLoc() : L.getStartLoc();
+  return Start && any_of(Opts.SkippedLoops, [&](const SourcePlace &Place) {
+           std::string Path =
+               ("/" + Start->getDirectory() + "/" + Start->getFilename()).str();
+           return Place.Line == Start.getLine() &&
+                  (Start->getFilename() == Place.File ||
+                   StringRef(Path).ends_with(
+                       ("/" + StringRef(Place.File).ltrim('/')).str()));
+         });
+}
+
+Error weft::screenSkippedLoops(const Loop &Nest, const Options &Opts) {
+  if (Opts.SkippedLoops.empty())
+    return Error::success();
+  for (const Loop *L : Nest.getOutermostLoop()->getLoopsInPreorder())
+    if ((L->contains(&Nest) || Nest.contains(L)) && isSkipped(*L, Opts)) {
+      Refusal Why(Reason::OptedOut, {},
+                  "the loop at line " +
+                      std::to_string(L->getStartLoc().getLine()));
+      Why.IsAboutOuterLoop = !L->contains(&Nest);
+      return make_error<Refusal>(Why);
+    }
+  return Error::success();
+}
