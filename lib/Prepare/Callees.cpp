@@ -9,6 +9,7 @@
 #include "weft/Analysis/ColdExits.h"
 #include "weft/Analysis/LocalObjects.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Prepare/Chains.h"
 #include "weft/Prepare/FunctionFilter.h"
 
 #include "llvm/Analysis/InlineCost.h"
@@ -42,7 +43,7 @@ Callees::Summary Callees::summarizeBody(Function &Callee) {
     for (const Loop *L : Loops) {
       Own.HasNest |= !L->isInnermost();
       for (const BasicBlock *BB : L->blocks())
-        Own.FillsArray |= any_of(*BB, storesResult);
+        Own.FillsArray |= any_of(*BB, storesResult) && mayBeStage(*L);
     }
   }
   for (const Instruction &I : instructions(Callee)) {

@@ -171,6 +171,8 @@ void weft::canonicalize(Function &F, FunctionAnalysisManager &FAM) {
     FAM.invalidate(F, PreservedAnalyses::none());
     runPasses(F, FAM, InstSimplifyPass(), LoopSimplifyPass());
   }
+  // Updating the dominator tree for each edge is quadratic in an interpreter.
+  FAM.invalidate(F, PreservedAnalyses::none());
   runPasses(F, FAM, BreakCriticalEdgesPass());
   markColdExits(F, FAM.getResult<LoopAnalysis>(F),
                 FAM.getResult<DominatorTreeAnalysis>(F));

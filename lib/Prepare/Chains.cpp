@@ -8,6 +8,7 @@
 
 #include "weft/Analysis/LocalObjects.h"
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/Sweeps.h"
 #include "weft/Prepare/Callees.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -29,7 +30,8 @@ std::optional<SmallVector<CallBase *>>
 weft::findChainCalls(Function &F, ArrayRef<Loop *> Nests, Callees &Calls) {
   SmallVector<CallBase *> Found;
   SmallPtrSet<const Value *, 8> Operands;
-  size_t Stages = Nests.size(), Size = 0;
+  size_t Stages = count_if(Nests, [](Loop *L) { return mayBeStage(*L); }),
+         Size = 0;
   bool HasBuffers = false;
   for (Instruction &I : instructions(F)) {
     HasBuffers |= isStackArray(I) || isHeapAllocation(I);
@@ -53,6 +55,15 @@ weft::findChainCalls(Function &F, ArrayRef<Loop *> Nests, Callees &Calls) {
       F.callsFunctionThatReturnsTwice())
     return std::nullopt;
   return Found;
+}
+
+bool weft::mayBeStage(const Loop &L) {
+  // Inlining may still show what its addresses and bounds are.
+  return describeSweep(L) || any_of(L.blocks(), [](const BasicBlock *BB) {
+           return any_of(*BB, [](const Instruction &I) {
+             return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+           });
+         });
 }
 
 bool weft::isInLiftableLoop(const Loop &L, const TargetLibraryInfo &TLI) {

@@ -27,6 +27,9 @@ std::optional<llvm::SmallVector<llvm::CallBase *>>
 findChainCalls(llvm::Function &F, llvm::ArrayRef<llvm::Loop *> Nests,
                Callees &Calls);
 
+/// False for a scanner or a search, of which large programs have many.
+bool mayBeStage(const llvm::Loop &L);
+
 /// Such a loop is best left as it is, for the region around it.
 bool isInLiftableLoop(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);
 

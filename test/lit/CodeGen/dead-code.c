@@ -5,13 +5,13 @@
 
 float g[100][100];
 
-void dead(int ld, const int *idx, float *a, const float *b, const float *c) {
+void dead(const int *idx, float *a, const float *b, const float *c) {
   // CHECK: loop nest optimised
   for (int i = 2; i < 3; i++)
     for (int j = 0; j < 1 - i; j++) {
       float x = 0;
       for (int k = 0; k <= 27; k++)
-        x += g[k][i] + b[ld + idx[j]];
+        x = x < g[k][i] + b[idx[j]] ? x : g[k][i] + b[idx[j]];
       a[i] += x * c[j] + x;
     }
 }
