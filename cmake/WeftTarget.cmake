@@ -7,9 +7,18 @@ set_target_properties(Weft PROPERTIES EXPORT_NAME Plugin)
 set_target_properties(weft_rt PROPERTIES EXPORT_NAME Runtime)
 
 set(plugin $<TARGET_FILE:$<TARGET_NAME:Weft>>)
-set(is_clang
-  $<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>)
-set(is_flang $<COMPILE_LANG_AND_ID:Fortran,LLVMFlang>)
+# Usage: weft_uses_our_llvm(RESULT LANGUAGE COMPILER_ID)
+function(weft_uses_our_llvm result language id)
+  math(EXPR next "${LLVM_VERSION_MAJOR} + 1")
+  set(version $<${language}_COMPILER_VERSION>)
+  set(${result} "$<AND:$<COMPILE_LANG_AND_ID:${language},${id}>,\
+$<VERSION_GREATER_EQUAL:${version},${LLVM_VERSION_MAJOR}>,\
+$<VERSION_LESS:${version},${next}>>" PARENT_SCOPE)
+endfunction()
+weft_uses_our_llvm(is_c C Clang)
+weft_uses_our_llvm(is_cxx CXX Clang)
+weft_uses_our_llvm(is_flang Fortran LLVMFlang)
+set(is_clang $<OR:${is_c},${is_cxx}>)
 set(options $<TARGET_PROPERTY:WEFT_OPTIONS>)
 target_compile_options(WeftUsage INTERFACE
   "$<$<OR:${is_clang},${is_flang}>:-fpass-plugin=${plugin}>"

@@ -26,13 +26,21 @@ static bool mayRound(const Instruction &I) {
   return isa<FPMathOperator>(I) && I.getFastMathFlags().any();
 }
 
+static int roundedBitsOf(const Region &R) {
+  bool MayRound = R.MayRound;
+  int Bits = INT_MAX;
+  for (const BasicBlock *BB : R.Nest.blocks())
+    for (const Instruction &I : *BB)
+      if (I.getType()->isFPOrFPVectorTy()) {
+        MayRound |= mayRound(I);
+        Bits = std::min(Bits, I.getType()->getFPMantissaWidth());
+      }
+  return MayRound && Bits != INT_MAX ? std::max(Bits, 0) : 0;
+}
+
 static Constant *createRegion(Emitter &E, WeftPlace Place) {
   const Region &R = E.R;
   IRBuilder<> &B = E.B;
-  bool MayRound =
-      R.MayRound || any_of(R.Nest.blocks(), [](const BasicBlock *BB) {
-        return any_of(*BB, mayRound);
-      });
   bool HasLine = R.Location && hasLineTable(E.function());
   Constant *Fields = ConstantStruct::getAnon(
       {E.module().getOrInsertGlobal("weft_runtime_must_support_abi_3",
@@ -42,7 +50,7 @@ static Constant *createRegion(Emitter &E, WeftPlace Place) {
            HasLine ? sys::path::filename(R.Location->getFilename()) : "",
            "weft.file"),
        B.getInt64(HasLine ? R.Location.getLine() : 0), B.getInt64(Place),
-       B.getInt64(MayRound), B.getInt64(0), B.getInt64(0)});
+       B.getInt64(roundedBitsOf(R)), B.getInt64(0), B.getInt64(0)});
   return new GlobalVariable(E.module(), Fields->getType(), /*isConstant=*/false,
                             GlobalValue::InternalLinkage, Fields,
                             "weft.region");

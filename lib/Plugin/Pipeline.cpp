@@ -18,6 +18,7 @@
 #include "weft/Prepare/Reassociate.h"
 #include "weft/Prepare/Sequences.h"
 
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -174,6 +175,10 @@ bool Pipeline::run() {
   // All functions are planned first, so that callers inline unchanged callees.
   std::vector<FunctionWork> Planned;
   Stored.load(Opts);
+  if (!Opts.SkippedLoops.empty() && !M.getNamedMetadata("llvm.dbg.cu"))
+    M.getContext().diagnose(DiagnosticInfoGeneric(
+        "weft: skipping a loop by its line needs -g or -Rpass=weft",
+        DS_Warning));
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
     if (!F->empty() && !F->hasFnAttribute(GeneratedAttribute))
       if (std::optional<FunctionWork> Work = plan(*F))

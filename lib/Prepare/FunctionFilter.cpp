@@ -12,6 +12,8 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -30,23 +32,39 @@ FunctionFilter::FunctionFilter(const Module &M, const Options &Opts,
         Annotated.insert(Entry->getOperand(0)->stripPointerCasts());
 }
 
-/// A function goes by its symbol or by its name in the source.
+/// As in ns::Grid::relax, without the arguments of templates.
+static std::string qualifiedNameOf(StringRef Symbol) {
+  std::string Mangled = Symbol.str();
+  ItaniumPartialDemangler Parts;
+  if (Parts.partialDemangle(Mangled.c_str()) || !Parts.isFunction())
+    return Mangled;
+  std::unique_ptr<char, void (*)(void *)> Full(
+      Parts.getFunctionName(nullptr, nullptr), std::free);
+  std::string Name;
+  int Depth = 0;
+  for (char C : StringRef(Full.get())) {
+    Depth += C == '<';
+    if (Depth == 0)
+      Name += C;
+    Depth -= C == '>' && Depth > 0;
+  }
+  return Name;
+}
+
+/// A function goes by its symbol, or by its name with any of its scopes.
 bool FunctionFilter::isSkipped(const Function &F) const {
   if (Opts.SkippedFunctions.empty())
     return false;
   StringRef Symbol = F.getName();
-  std::string Demangled = demangle(Symbol);
-  StringRef Qualified = StringRef(Demangled).take_until(
-      [](char C) { return C == '(' || C == '<'; });
-  Qualified = Qualified.substr(Qualified.rfind(' ') + 1);
+  std::string Qualified = "::" + qualifiedNameOf(Symbol);
   // flang writes name_, or _QMmodulePname.
   StringRef Fortran =
       Symbol.starts_with("_Q") ? Symbol.rsplit('P').second : Symbol;
   if (Fortran == Symbol)
     Fortran.consume_back("_");
   return any_of(Opts.SkippedFunctions, [&](StringRef Name) {
-    return is_contained(
-        {Symbol, Qualified, Qualified.rsplit("::").second, Fortran}, Name);
+    return Name == Symbol || Name == Fortran ||
+           StringRef(Qualified).ends_with(("::" + Name).str());
   });
 }
 
@@ -82,15 +100,24 @@ std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
   return std::nullopt;
 }
 
+/// \p Given is the file's path, as from the compiler's directory, or its end.
+static bool namesFile(StringRef Given, const DILocation &Where) {
+  auto Resolve = [&](StringRef Path) {
+    SmallString<128> Full(Path);
+    sys::path::make_absolute(Where.getDirectory(), Full);
+    std::ignore = sys::fs::make_absolute(Full);
+    sys::path::remove_dots(Full, /*remove_dot_dot=*/true);
+    return Full;
+  };
+  SmallString<128> Path = Resolve(Where.getFilename());
+  return Path == Resolve(Given) || Path.ends_with(("/" + Given).str());
+}
+
 static bool isSkipped(const Loop &L, const Options &Opts) {
   DebugLoc Start = isSequence(L) ? DebugLoc() : L.getStartLoc();
   return Start && any_of(Opts.SkippedLoops, [&](const SourcePlace &Place) {
-           std::string Path =
-               ("/" + Start->getDirectory() + "/" + Start->getFilename()).str();
            return Place.Line == Start.getLine() &&
-                  (Start->getFilename() == Place.File ||
-                   StringRef(Path).ends_with(
-                       ("/" + StringRef(Place.File).ltrim('/')).str()));
+                  namesFile(Place.File, *Start.get());
          });
 }
 

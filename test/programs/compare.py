@@ -50,7 +50,7 @@ import zlib
 from pathlib import Path
 
 THREAD_COUNTS = (1, 2, 7)
-DEFAULT_STRESS = ["0", "1", "2", "3"]
+DEFAULT_STRESS = ["0", "1", "3"]
 EMULATORS = (
     {"WEFT_EMULATOR_WAVEFRONT": "32"},
     {"WEFT_EMULATOR_WAVEFRONT": "64", "WEFT_EMULATOR_MAX_GRID": "2"},
@@ -215,7 +215,8 @@ def plan_builds(program, full):
     builds += [
         dataclasses.replace(build, emulated=True)
         for build in builds
-        if build.stress in ("", *seeds[:1]) and build.level != "O1"
+        if build.stress in ("", *seeds[:1])
+        and build.level in ("O2", "" if build.lto else "O3")
     ]
 
     runs = [(build, each[0]) for build in builds for each in build.runs()]

@@ -37,8 +37,9 @@ struct WeftRegion {
   const char *Function, *File;
   int64_t Line;
   WeftPlace Place;
-  /// Whether the user's flags allow results other than the original's.
-  int64_t MayRound;
+  /// If the user's flags allow other rounding than the original's, the bits of
+  /// the shortest mantissa in the loops; otherwise 0.
+  int64_t RoundedBits;
   /// The runtime's own; zero at first.
   int64_t Number, WasReported;
 };

@@ -6,12 +6,15 @@
 
 #include "weft/Runtime/Check/Difference.h"
 
+#include "weft/Runtime/Check/Mappings.h"
+
 #include <algorithm>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 using namespace weft::rt;
 
@@ -76,6 +79,9 @@ private:
 
   std::array<Array, 32> Arrays;
   Difference Result;
+  /// The last page with a changed gap, and whether only this process has it.
+  const Page *LastStray = nullptr;
+  bool IsPrivate = false;
 };
 } // namespace
 
@@ -95,7 +101,8 @@ void Comparison::compare(const Page &Own, size_t Offset, const Writer &By,
     if (IsStray == (Own.Tags[At] == 0)) {
       New.Expected[At - Offset] = Own.Copy[At];
       New.Found[At - Offset] = Own.Memory[At];
-      if (Own.Memory[At] != Own.Copy[At])
+      // A gap may be somebody else's after all.
+      if (!IsStray && Own.Memory[At] != Own.Copy[At])
         Own.Memory[At] = Own.Copy[At];
     }
 
@@ -109,14 +116,17 @@ void Comparison::compare(const Page &Own, size_t Offset, const Writer &By,
   if (New.Expected == New.Found || (std::isnan(Expected) && std::isnan(Found)))
     return;
 
+  if (IsStray && std::exchange(LastStray, &Own) != &Own)
+    IsPrivate = isInPrivateMapping(Own.Memory);
+  if (IsStray && !IsPrivate)
+    return;
+
   if (Result.Count++ == 0 || orderOf(New) < orderOf(Result.First))
     Result.First = New;
-  Result.LooksLikeRounding &= IsReal && std::isfinite(Expected - Found);
-  if (Result.LooksLikeRounding) {
+  Result.AreAllReal &= IsReal && std::isfinite(Expected - Found);
+  if (Result.AreAllReal)
     Whole.LargestDifference =
         std::max(Whole.LargestDifference, std::fabs(Expected - Found));
-    Whole.Hull.Store = Whole.Hull.Store ? Whole.Hull.Store : &Store;
-  }
 }
 
 void Comparison::growHull(const Writer &By) {
@@ -157,14 +167,10 @@ void Comparison::compareGaps(const Page &Own) {
 }
 
 Difference Comparison::finish() {
-  for (const Array &Each : Arrays) {
-    if (Each.LargestDifference == 0)
-      continue;
-    auto Relative = double(Each.LargestDifference / Each.Largest);
-    Result.Relative = std::max(Result.Relative, Relative);
-    Result.LooksLikeRounding &=
-        Relative <= (Each.Hull.Store->Element == WeftFloat ? 0x1p-11 : 0x1p-26);
-  }
+  for (const Array &Each : Arrays)
+    if (Each.LargestDifference != 0)
+      Result.Relative = std::max(Result.Relative,
+                                 double(Each.LargestDifference / Each.Largest));
   return Result;
 }
 

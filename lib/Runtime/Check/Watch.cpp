@@ -19,6 +19,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <pthread.h>
 #include <unistd.h>
 
 using namespace weft::rt;
@@ -36,8 +37,7 @@ struct WeftCheck {
   bool IsComplete = false, IsOutOfMemory = false;
 };
 
-/// The process that checks, or 0.
-static pid_t Checker = 0;
+static bool Checks = false, IsChild = false;
 /// The number of the last region that may run, or -1.
 static int64_t LastRegion = -1;
 static std::atomic<int64_t> Regions, Matched, Rounded, Failed, Unchecked;
@@ -45,7 +45,7 @@ static std::atomic<int64_t> Regions, Matched, Rounded, Failed, Unchecked;
 void weft::rt::startWatching() {
   if (const char *Text = readVariable("WEFT_CHECK")) {
     if (std::strcmp(Text, "1") == 0)
-      Checker = getpid();
+      Checks = true;
     else if (std::strcmp(Text, "0") != 0)
       fatal("WEFT_CHECK is '%s', but must be 0 or 1", Text);
   }
@@ -57,11 +57,16 @@ void weft::rt::startWatching() {
       fatal("WEFT_BISECT is '%s', but must be a number of regions, or all",
             Text);
   }
-  weft_rt_watches = Checker != 0 || LastRegion >= 0;
+  weft_rt_watches = Checks || LastRegion >= 0;
+  if (Checks)
+    pthread_atfork(nullptr, nullptr, [] {
+      IsChild = true;
+      Matched = Rounded = Failed = Unchecked = 0;
+    });
 }
 
 bool weft::rt::finishWatching() {
-  if (Checker != getpid())
+  if (!Checks || (IsChild && Matched + Rounded + Failed + Unchecked == 0))
     return true;
   dprintf(STDERR_FILENO, "weft: check: region runs: %" PRId64 " matched",
           Matched.load());
@@ -111,7 +116,7 @@ static void giveUpForMemory(const WeftRegion &Region) {
 }
 
 WeftCheck *weft_rt_check_begin(WeftRegion *Region, const void *Frame) {
-  if (Checker == 0)
+  if (!Checks)
     return nullptr;
   weft_rt_write_back();
   int Caller = errno;
@@ -177,9 +182,9 @@ static void report(const WeftRegion &Region, const Difference &Found,
                   "; the flags allow such rounding, here at most %.1e of the "
                   "largest value",
                   Found.Relative);
-  else if (Region.MayRound != 0)
-    std::strcpy(Remark.data(), "; the flags allow other rounding, but this is "
-                               "more than half of the digits");
+  else if (Region.RoundedBits != 0)
+    std::strcpy(Remark.data(),
+                "; that may come of the other rounding which the flags allow");
   dprintf(STDERR_FILENO,
           "weft: check %s: %s: %s is %s, but %s after the original loops%s; "
           "%" PRId64 " %s%s%s\n",
@@ -191,6 +196,13 @@ static void report(const WeftRegion &Region, const Difference &Found,
           Region.Line > 0 ? "" : "; compile with -g for lines and names");
 }
 
+/// A region gets at most one note and one failure.
+static bool isFirstReport(WeftRegion &Region, bool IsNote) {
+  int64_t Kind = IsNote ? 1 : 2;
+  return (__atomic_fetch_or(&Region.WasReported, Kind, __ATOMIC_RELAXED) &
+          Kind) == 0;
+}
+
 static void judge(const WeftCheck &Check) {
   weft_rt_write_back();
   FloatKeeper Float;
@@ -200,12 +212,12 @@ static void judge(const WeftCheck &Check) {
     ++Matched;
     return;
   }
-  bool IsAllowed = Check.Region.MayRound != 0 && Found.LooksLikeRounding;
+  bool IsAllowed =
+      Check.Region.RoundedBits != 0 && Found.AreAllReal &&
+      Found.Relative * double(1ULL << uint64_t(Check.Region.RoundedBits / 2)) <=
+          1;
   ++(IsAllowed ? Rounded : Failed);
-  // A region gets at most one note and one failure.
-  int64_t Kind = IsAllowed ? 1 : 2;
-  if ((__atomic_fetch_or(&Check.Region.WasReported, Kind, __ATOMIC_RELAXED) &
-       Kind) == 0)
+  if (isFirstReport(Check.Region, IsAllowed))
     report(Check.Region, Found, IsAllowed);
 }
 
@@ -217,10 +229,11 @@ void weft_rt_check_end(WeftCheck *Check, int64_t HasRun) {
     giveUpForMemory(Check->Region);
   } else if (HasRun != 0) {
     ++Failed;
-    dprintf(STDERR_FILENO,
-            "weft: check failed: %s: the original loops take an error exit, "
-            "but Weft's code ran to the end\n",
-            describe(Check->Region).data());
+    if (isFirstReport(Check->Region, /*IsNote=*/false))
+      dprintf(STDERR_FILENO,
+              "weft: check failed: %s: the original loops take an error exit, "
+              "but Weft's code ran to the end\n",
+              describe(Check->Region).data());
   }
   Check->~WeftCheck();
   std::free(Check);

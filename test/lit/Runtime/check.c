@@ -16,6 +16,10 @@
 
 // RUN: env WEFT_CHECK=1 %t nan 2>&1 >/dev/null | FileCheck %s --check-prefix=SAME
 
+// In shared memory, the gaps may be another process's. A child checks for itself.
+// RUN: env WEFT_CHECK=1 %t shared 2>&1 | grep 'region runs: 1 matched$'
+// RUN: not env WEFT_CHECK=1 %t child 2>&1 | grep 'region runs: 0 matched, 1 failed'
+
 // A device's results are compared too.
 // RUN: env WEFT_CHECK=1 WEFT_DEVICE=emulator %t none 2>&1 >/dev/null \
 // RUN:   | FileCheck %s --check-prefix=SAME
@@ -32,13 +36,13 @@
 // RUN: env WEFT_CHECK=1 %t.free sum 2>&1 | FileCheck %s --check-prefix=FREE
 // FREE: weft: check note: add (check.c:{{[0-9]+}}): total is {{.*}}; the flags allow such rounding, here at most {{.*}}e-1{{[0-9]}} of the largest value
 // FREE: weft: check: region runs: 0 matched, 1 rounded otherwise
-// RUN: not env WEFT_CHECK=1 %t.free spoil 2>&1 | grep 'failed: scale.*more than half of the digits'
+// RUN: not env WEFT_CHECK=1 %t.free spoil 2>&1 | grep 'failed: scale.*may come of the other rounding'
 
 // Bisection switches off the regions past a number, and skip one for good.
 // RUN: env WEFT_DEVICE=host WEFT_BISECT=0 %t.bare spoil 2> %t.err | diff %t.right -
 // RUN: env WEFT_BISECT=1 %t.free none 2>&1 >/dev/null | FileCheck %s --check-prefix=BISECT
 // RUN: %{build} -o %t.skip -Rpass-missed=weft \
-// RUN:   --weft-skip=check.c:%(line+22),Runtime/check.c:%(line+31) 2> %t.err
+// RUN:   --weft-skip=check.c:%(line+25),%S/../Runtime/./check.c:%(line+34) 2> %t.err
 // RUN: FileCheck %s --check-prefix=SKIP < %t.err
 // RUN: env WEFT_BISECT=all %t.skip none 2>&1 | FileCheck %s --check-prefix=LEFT
 
@@ -49,6 +53,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define KERNEL static __attribute__((noinline))
 #define SUPPORT __attribute__((annotate("weft-off")))
@@ -74,7 +81,7 @@ KERNEL void blur(int n, const double *in, double *out) {
 }
 
 // WRONG-NEXT: weft: check failed: bump (check.c:[[#@LINE+3]]): rows[7][9] is -1, but {{[0-9]+}} after the original loops, which store it at line [[#@LINE+5]]; 1 value differs
-// WRONG-NEXT: weft: check: region runs: 0 matched, 6 failed
+// WRONG-NEXT: weft: check: region runs: 1 matched, 5 failed
 KERNEL void bump(int n, long **rows) {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
@@ -92,6 +99,7 @@ double X[Count], Y[Count], Z[Count];
 long Cells[Side][Side], *Rows[Side];
 static const char *Mode;
 static int Stage;
+static double *Shared;
 
 void __real_weft_rt_count(long Event);
 void __wrap_weft_rt_count(long Event) {
@@ -103,6 +111,10 @@ void __wrap_weft_rt_count(long Event) {
     Z[2 * Side] = 0.5;
   if (strcmp(Mode, "spoil") == 0 && Stage == 2)
     Cells[7][9] = -1;
+  if (Shared)
+    Shared[2 * Side] = 0.5;
+  if (strcmp(Mode, "child") == 0)
+    Y[1] = 0.5;
   __real_weft_rt_count(Event);
 }
 
@@ -113,6 +125,20 @@ SUPPORT int main(int Argc, char **Argv) {
     X[i] = IsSum ? 1.0 / (i + 1) : 4;
   if (IsSum)
     return add(Count, X) < 0;
+  if (strcmp(Mode, "shared") == 0) {
+    Shared = mmap(NULL, sizeof Z, PROT_READ | PROT_WRITE,
+                  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    blur(Side, X, Shared);
+    return Shared[2 * Side] != 0.5;
+  }
+  if (strcmp(Mode, "child") == 0) {
+    int Status = 0;
+    if (fork() == 0)
+      scale(Count, X, Y);
+    else
+      wait(&Status);
+    return WEXITSTATUS(Status);
+  }
   X[3] = -1;
   for (int i = 0; i < Side; i++)
     Rows[i] = Cells[i];
@@ -121,5 +147,5 @@ SUPPORT int main(int Argc, char **Argv) {
     Stage = 1, blur(Side, X, Z);
     Stage = 2, bump(Side, Rows);
   }
-  printf("%g %g %g %ld\n", Y[70001], Y[90001], Z[2 * Side], Cells[7][9]);
+  printf("%g %g %ld\n", Y[70001], Y[90001], Cells[7][9]);
 }

@@ -24,7 +24,7 @@ struct Difference {
     int64_t index() const;
   };
 
-  /// Compares, and puts the log's values back where they differ. With
+  /// Compares, and puts back what the original loops have stored. With
   /// \p OwnsGaps, no other thread may have stored between the loops' stores.
   static Difference repair(const StoreLog &Log, bool OwnsGaps);
 
@@ -33,8 +33,8 @@ struct Difference {
   Element First = {};
   /// The largest difference, over the largest magnitude in its array.
   double Relative = 0;
-  /// All are in floating point, and leave half of the digits alone.
-  bool LooksLikeRounding = true;
+  /// All are between finite floating-point values.
+  bool AreAllReal = true;
 };
 
 /// With all the digits that tell two values apart.
