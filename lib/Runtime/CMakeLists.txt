@@ -13,8 +13,9 @@ add_library(weft_rt_static STATIC ${static_sources})
 foreach(target IN ITEMS WeftRuntimeObjects weft_rt weft_rt_static)
   # Exports.map decides what the shared library exports.
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  # Unoptimised code, as in a Debug build, would need the C++ library.
   target_compile_options(${target} PRIVATE
-    -fno-rtti -fno-threadsafe-statics -fno-semantic-interposition)
+    -O2 -fno-rtti -fno-threadsafe-statics -fno-semantic-interposition)
 endforeach()
 
 target_link_libraries(weft_rt PRIVATE WeftRuntimeObjects m ${CMAKE_DL_LIBS})
