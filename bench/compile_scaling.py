@@ -31,7 +31,8 @@ def write_source(count: int, per_function: int) -> str:
 def measure(compiler: str, source: Path) -> tuple[float, float]:
     """Returns seconds of CPU time, and the peak memory in MiB."""
     command = [compiler, "-O2", "-c", str(source), "-o", os.devnull]
-    _, status, usage = os.wait4(os.posix_spawnp(compiler, command, os.environ), 0)
+    child = os.posix_spawnp(compiler, command, os.environ)
+    _, status, usage = os.wait4(child, 0)
     if status:
         raise Failure(f"{compiler} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
@@ -40,14 +41,15 @@ def measure(compiler: str, source: Path) -> tuple[float, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nests", type=toolchain.positive, default=20,
-                        help="in the smaller file; the larger has ten times that")
+                        help="in the smaller of the two files")
     parser.add_argument("--weft-bin", type=Path,
                         default=toolchain.BENCH.parent / "build" / "bin")
     options = parser.parse_args()
     try:
         compiler = toolchain.weft_driver(options.weft_bin, "weft-cc")
-        for layout, per_function in (("four in each function", 4),
-                                     ("all in one function", 10 * options.nests)):
+        layouts = {"four in each function": 4,
+                   "all in one function": 10 * options.nests}
+        for layout, per_function in layouts.items():
             costs = []
             for count in options.nests, 10 * options.nests:
                 with tempfile.TemporaryDirectory() as folder:

@@ -69,9 +69,11 @@ def passes_as_one(batch: Batch) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         joined.write("\n".join(path.read_text() for path in batch.sources))
         joined.flush()
+        # Joining spoils the order of includes, which clang-format checks too.
         return subprocess.run(
-            [*TIDY, f"--config-file={config}", joined.name, "--",
-             *batch.flags], capture_output=True).returncode == 0
+            [*TIDY, f"--config-file={config}", "--checks=-llvm-include-order",
+             joined.name, "--", *batch.flags],
+            capture_output=True).returncode == 0
 
 
 def check(batch: Batch, build: Path) -> bool:

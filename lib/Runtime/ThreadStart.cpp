@@ -57,7 +57,8 @@ class Probe {
 public:
   bool start(size_t StackBytes, Mutex &Gate) {
     Bytes = StackBytes;
-    if (!(Stack = mapMemory(Bytes)))
+    Stack = mapMemory(Bytes);
+    if (!Stack)
       return false;
     auto Wait = [](void *Gate) -> void * {
       ScopedLock Passed(*static_cast<Mutex *>(Gate));

@@ -21,7 +21,7 @@ static Expected<std::string> readBytes(StringRef Path, size_t MaxBytes) {
   Expected<sys::fs::file_t> File = sys::fs::openNativeFileForRead(Path);
   if (!File)
     return cannotRead(File.takeError());
-  scope_exit Close([&] { sys::fs::closeFile(*File); });
+  scope_exit Close([&] { std::ignore = sys::fs::closeFile(*File); });
   sys::fs::file_status Status;
   bool IsTooLarge =
       !sys::fs::status(*File, Status) && Status.getSize() > MaxBytes;

@@ -119,8 +119,9 @@ class Builds:
         if actual != expected and not how.is_quick:
             # LLVM 22's vectoriser gets some stores to a[i & 3] wrong by itself.
             careful = self.run_plain(*arguments, "-fno-vectorize")
-            expected = [got if want != other else want for want, other, got
-                        in zip(expected, careful, actual + expected[len(actual):])]
+            padded = actual + expected[len(actual):]
+            expected = [got if want != other else want
+                        for want, other, got in zip(expected, careful, padded)]
         for want, got in zip(expected, actual):
             if want != got:
                 raise Fault("the result is wrong", f"expected {want}\n"

@@ -50,7 +50,8 @@ class Configuration:
         elif not needs_threads and rng.random() < 0.1:
             targets = ["serial"]
         if is_emulated:
-            environment.append(f"WEFT_EMULATOR_WAVEFRONT={rng.choice([32, 64])}")
+            wavefront = rng.choice([32, 64])
+            environment.append(f"WEFT_EMULATOR_WAVEFRONT={wavefront}")
             if rng.random() < 0.5:
                 blocks = rng.randint(1, 3)
                 environment.append(f"WEFT_EMULATOR_MAX_GRID={blocks}")

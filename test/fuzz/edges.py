@@ -37,8 +37,8 @@ class Edges(Kernel):
         test = self.pick(["<", "!="])
         with self.block(f"for ({kind} {i} = {start}; {i} {test} {end}; "
                         f"{i} += {step})"):
-            self.counters.append(Index(f"(int)(({kind})({i} - {start}) / {step})",
-                                       0, MAX_SIZE - 1))
+            trip = f"(int)(({kind})({i} - {start}) / {step})"
+            self.counters.append(Index(trip, 0, MAX_SIZE - 1))
             yield self.counters[-1]
 
     @contextmanager
@@ -93,9 +93,9 @@ class Edges(Kernel):
                         f"{i}++)"):
             total = Scalar(self.fresh("x"), "unsigned long")
             self.live_outs.append(total)
-            at = Index(self.pick([f"({i} % 40)", f"({i} >> 13)", f"({i} & 31)"]),
-                       0, MAX_SIZE - 1, self.sizes[0].unsigned)
-            self.counters.append(at)
+            at = self.pick([f"({i} % 40)", f"({i} >> 13)", f"({i} & 31)"])
+            self.counters.append(
+                Index(at, 0, MAX_SIZE - 1, self.sizes[0].unsigned))
             self.assign(total, f"{self.value(total.type, 1)} * "
                         f"(unsigned long){i}", "+^")
             self.extras()

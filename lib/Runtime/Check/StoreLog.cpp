@@ -61,7 +61,10 @@ StoreLog::Page *StoreLog::pageAt(char *Memory) {
   if (2 * Count >= Capacity && !grow())
     return nullptr;
   Page *&Own = slotFor(Memory);
-  if (!Own && (Own = static_cast<Page *>(std::calloc(1, sizeof(Page))))) {
+  if (Own)
+    return Own;
+  Own = static_cast<Page *>(std::calloc(1, sizeof(Page)));
+  if (Own) {
     ++Count;
     Own->Memory = Memory;
     copyPage(*Own);
