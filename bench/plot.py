@@ -9,7 +9,7 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 SERIES = {"Polly": "#999999", "Polly with threads": "#e69f00",
           "Weft": "#0072b2"}
-TICKS = [0.25, 1, 4, 16, 64, 256]
+TICKS = [0.125, 1, 8, 64, 512]
 LEFT, TOP, WIDTH, ROW = 130, 50, 560, 16
 
 

@@ -102,15 +102,15 @@ std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
 
 /// \p Given is the file's path, as from the compiler's directory, or its end.
 static bool namesFile(StringRef Given, const DILocation &Where) {
-  auto Resolve = [&](StringRef Path) {
+  auto Resolve = [](StringRef Directory, StringRef Path) {
     SmallString<128> Full(Path);
-    sys::path::make_absolute(Where.getDirectory(), Full);
+    sys::path::make_absolute(Directory, Full);
     std::ignore = sys::fs::make_absolute(Full);
     sys::path::remove_dots(Full, /*remove_dot_dot=*/true);
     return Full;
   };
-  SmallString<128> Path = Resolve(Where.getFilename());
-  return Path == Resolve(Given) || Path.ends_with(("/" + Given).str());
+  SmallString<128> Path = Resolve(Where.getDirectory(), Where.getFilename());
+  return Path == Resolve(".", Given) || Path.ends_with(("/" + Given).str());
 }
 
 static bool isSkipped(const Loop &L, const Options &Opts) {

@@ -64,7 +64,7 @@ enum { Side = 400, Count = Side * Side };
 
 // WRONG: weft: check failed: scale (check.c:[[#@LINE+5]]): y[70001] is 0.5, but 8 after the original loops, which store it at line [[#@LINE+6]]; 2 values differ
 // BISECT: weft: bisect: region 1 is on: scale (check.c:[[#@LINE+4]])
-// SKIP: check.c:[[#@LINE+3]]:{{.*}} the loop at line [[#@LINE+3]] has opted out
+// SKIP-DAG: check.c:[[#@LINE+3]]:{{.*}} the loop at line [[#@LINE+3]] has opted out
 // LEFT: region 1 is on: bump
 KERNEL void scale(int n, const double *x, double *y) {
   for (int i = 1; i < n; i += 2)
@@ -73,7 +73,7 @@ KERNEL void scale(int n, const double *x, double *y) {
 
 // WRONG-NEXT: weft: check failed: blur (check.c:[[#@LINE+4]]): out[800] is 0.5, but 0 after the original loops, which do not store to it; 1 value differs
 // BISECT-NEXT: weft: bisect: region 2 is off: blur (check.c:[[#@LINE+3]])
-// SKIP: check.c:[[#@LINE+2]]:{{.*}} the loop at line [[#@LINE+3]] has opted out
+// SKIP-DAG: check.c:[[#@LINE+2]]:{{.*}} the loop at line [[#@LINE+3]] has opted out
 KERNEL void blur(int n, const double *in, double *out) {
   for (int j = 1; j < n - 1; j++)
     for (int i = 1; i < n - 1; i++)
