@@ -5,7 +5,7 @@
 // loops whose bounds have a positive product. Rows that overlap fail the guard.
 // WEFT-EXPECT: region_runs == 25 if stress
 // WEFT-EXPECT: guard_failures == 1 if stress
-// WEFT-EXPECT: parallel_runs >= 3 if threads
+// WEFT-EXPECT: parallel_runs >= 5 if threads
 
 #include "../Inputs/cases.h"
 
@@ -93,7 +93,7 @@ SUPPORT void check(int B, int T, int n) {
 int main(void) {
   check(4, 1, 3);
   check(3, 12, 37);
-  check(4, 53, 150);
+  check(4, 53, 250);
   RUN(rows(-3, -5, 20, 20, floats(300), floats(300), floats(400)));
   RUN(rows(3, 5, 20, 19, floats(300), floats(300), floats(400)));
 }
