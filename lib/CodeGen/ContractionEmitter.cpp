@@ -171,7 +171,8 @@ private:
   bool isDenseAlong(const Side &S, unsigned Dim) const;
   bool hasDenseRows() const;
   void pack(Side &S, Span Block);
-  bool hasNarrowEdge() const;
+  void forParts(const Side &S, Span Panel,
+                function_ref<void(Span, unsigned Width)> Each);
   void packPanel(const Side &S, Value *Start, Span Panel, unsigned Width,
                  Span Some);
   Value *outputAt(Outputs Out, Value *Row, unsigned Column);
@@ -269,9 +270,19 @@ bool ContractionEmitter::hasDenseRows() const {
          none_of(T.write().Subscripts, std::mem_fn(&Polynomial::hasPiecewise));
 }
 
-bool ContractionEmitter::hasNarrowEdge() const {
-  return C.TileVectors > 2 && !Rows.Terms && !Columns.Terms &&
-         !Bounds.ColumnsOfRow;
+/// Takes \p Panel whole or, at the edge of wide tiles, one vector at a time.
+void ContractionEmitter::forParts(
+    const Side &S, Span Panel, function_ref<void(Span, unsigned Width)> Each) {
+  bool HasNarrowEdge = &S == &Columns && C.TileVectors > 2 && !Rows.Terms &&
+                       !Columns.Terms && !Bounds.ColumnsOfRow;
+  E.ifThen(
+      HasNarrowEdge ? B.CreateICmpNE(length(Panel), E.constant(S.PanelWidth))
+                    : B.getFalse(),
+      [&] {
+        E.forBlocks(Panel, E.constant(C.Lanes),
+                    [&](Span Part) { Each(Part, C.Lanes); });
+      },
+      [&] { Each(Panel, S.PanelWidth); });
 }
 
 /// \p Panel is at most \p Width wide, and a part of the one from \p Start on.
@@ -332,16 +343,9 @@ void ContractionEmitter::pack(Side &S, Span Block) {
       E.constant(isDenseAlong(S, S.Dim) ? TermsPackedTogether : C.BlockDepth),
       [&](Span Some) {
         E.forBlocks(Block, E.constant(S.PanelWidth), [&](Span Panel) {
-          E.ifThen(
-              &S == &Columns && hasNarrowEdge()
-                  ? B.CreateICmpNE(length(Panel), E.constant(S.PanelWidth))
-                  : B.getFalse(),
-              [&] {
-                E.forBlocks(Panel, E.constant(C.Lanes), [&](Span Part) {
-                  packPanel(S, Panel.Begin, Part, C.Lanes, Some);
-                });
-              },
-              [&] { packPanel(S, Panel.Begin, Panel, S.PanelWidth, Some); });
+          forParts(S, Panel, [&](Span Part, unsigned Width) {
+            packPanel(S, Panel.Begin, Part, Width, Some);
+          });
         });
       });
 }
@@ -554,18 +558,11 @@ void ContractionEmitter::multiplyPanels(Span TileRows, Span Panel) {
   E.ifThen(B.CreateICmpSGT(
                Packed, E.constant(int64_t(4) * C.BlockColumns * C.BlockDepth)),
            [&] { prefetchNextRows(TileRows, Panel); });
-  Contraction Narrow = C;
-  Narrow.TileVectors = 1;
-  E.ifThen(
-      hasNarrowEdge()
-          ? B.CreateICmpNE(length(Panel), E.constant(C.tileColumns()))
-          : B.getFalse(),
-      [&] {
-        E.forBlocks(Panel, E.constant(C.Lanes), [&](Span Part) {
-          tile(Narrow, TileRows, Panel.Begin, Part);
-        });
-      },
-      [&] { tile(C, TileRows, Panel.Begin, Panel); });
+  forParts(Columns, Panel, [&](Span Part, unsigned Width) {
+    Contraction Shape = C;
+    Shape.TileVectors = Width / C.Lanes;
+    tile(Shape, TileRows, Panel.Begin, Part);
+  });
 }
 
 void ContractionEmitter::run(Span AllRows, Span AllColumns, Pointwise Fused) {

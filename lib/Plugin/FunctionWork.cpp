@@ -11,11 +11,11 @@
 #include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/Sweeps.h"
 #include "weft/Graph/Distribution.h"
+#include "weft/Prepare/Chains.h"
 #include "weft/Prepare/LoopMarks.h"
 #include "weft/Prepare/ZeroFills.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -74,14 +74,6 @@ static unsigned deepestIn(const Loop &L) {
   for (const Loop *Inner : L.getLoopsInPreorder())
     Depth = std::max(Depth, Inner->getLoopDepth());
   return Depth;
-}
-
-static bool hasCalls(const Loop &L) {
-  return any_of(L.blocks(), [](const BasicBlock *BB) {
-    return any_of(*BB, [](const Instruction &I) {
-      return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
-    });
-  });
 }
 
 bool FunctionWork::gainsFromRanks(const DistributedNest &Own) const {

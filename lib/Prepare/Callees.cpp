@@ -42,8 +42,10 @@ Callees::Summary Callees::summarizeBody(Function &Callee) {
     LoopInfo Loops(DT);
     for (const Loop *L : Loops) {
       Own.HasNest |= !L->isInnermost();
-      for (const BasicBlock *BB : L->blocks())
-        Own.FillsArray |= any_of(*BB, storesResult) && mayBeStage(*L);
+      bool Stores = any_of(L->blocks(), [](const BasicBlock *BB) {
+        return any_of(*BB, storesResult);
+      });
+      Own.FillsArray |= Stores && mayBeStage(*L);
     }
   }
   for (const Instruction &I : instructions(Callee)) {

@@ -57,13 +57,17 @@ weft::findChainCalls(Function &F, ArrayRef<Loop *> Nests, Callees &Calls) {
   return Found;
 }
 
+bool weft::hasCalls(const Loop &L) {
+  return any_of(L.blocks(), [](const BasicBlock *BB) {
+    return any_of(*BB, [](const Instruction &I) {
+      return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+    });
+  });
+}
+
 bool weft::mayBeStage(const Loop &L) {
   // Inlining may still show what its addresses and bounds are.
-  return describeSweep(L) || any_of(L.blocks(), [](const BasicBlock *BB) {
-           return any_of(*BB, [](const Instruction &I) {
-             return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
-           });
-         });
+  return describeSweep(L) || hasCalls(L);
 }
 
 bool weft::isInLiftableLoop(const Loop &L, const TargetLibraryInfo &TLI) {

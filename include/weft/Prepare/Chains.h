@@ -27,6 +27,9 @@ std::optional<llvm::SmallVector<llvm::CallBase *>>
 findChainCalls(llvm::Function &F, llvm::ArrayRef<llvm::Loop *> Nests,
                Callees &Calls);
 
+/// Intrinsics do not count.
+bool hasCalls(const llvm::Loop &L);
+
 /// False for a scanner or a search, of which large programs have many.
 bool mayBeStage(const llvm::Loop &L);
 

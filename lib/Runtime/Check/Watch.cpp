@@ -79,7 +79,8 @@ bool weft::rt::finishWatching() {
   return Failed == 0;
 }
 
-std::array<char, 512> weft::rt::describe(const WeftRegion &Region) {
+/// As in "multiply (gemm.c:16) on a device".
+static std::array<char, 512> describe(const WeftRegion &Region) {
   constexpr std::array Places = {"", " on a device", " on ranks"};
   std::array<char, 512> Text;
   if (Region.Line > 0)

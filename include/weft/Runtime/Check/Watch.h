@@ -7,19 +7,12 @@
 #ifndef WEFT_RUNTIME_CHECK_WATCH_H
 #define WEFT_RUNTIME_CHECK_WATCH_H
 
-#include "weft/Runtime/WatchAbi.h"
-
-#include <array>
-
 namespace weft::rt {
 
 /// Reads the two variables. A bad value ends the program.
 void startWatching();
 /// Prints what has been checked. Returns false if any run differed.
 bool finishWatching();
-
-/// As in "multiply (gemm.c:16) on a device".
-std::array<char, 512> describe(const WeftRegion &Region);
 
 } // namespace weft::rt
 
