@@ -139,7 +139,7 @@ static bool checkHost(const Installation &Weft, const DeviceOptions &Opts,
          "weft-fortran does not work");
   report(OS, "lld", findLld(Opts),
          "neither -flto nor --weft-target=rocm works");
-  report(OS, "libomp", findLibomp(), "programs run on one thread");
+  report(OS, "libomp", findLibomp(), "OMP_PROC_BIND and the like have no effect");
   return Works;
 }
 

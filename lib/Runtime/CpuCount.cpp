@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// libomp could answer, but asking it means loading it, and a program whose
-// loops all turn out to be small should not pay for that.
+// libomp could answer, but most programs never load it.
 //
 //===----------------------------------------------------------------------===//
 

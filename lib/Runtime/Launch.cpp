@@ -117,13 +117,12 @@ static int64_t shareOut(Launch &Work, const Team &Workers, int64_t Cycles,
   return Workers.run(IsUneven ? runClaimedShare : runFixedShare, &Work);
 }
 
-/// Loading libomp and starting its threads takes a millisecond or two, so a
-/// process waits until its launches have added up to a part of that.
-static bool isWorthStartingThreads(int64_t Cycles) {
-  static std::atomic<int64_t> Missing = WeftCyclesBeforeThreads;
-  return Missing.load(std::memory_order_relaxed) <= 0 ||
-         Missing.fetch_sub(std::min(Cycles, WeftCyclesBeforeThreads),
-                           std::memory_order_relaxed) <= Cycles;
+/// A caller earns each of its workers with launches that take about as long as
+/// to start one.
+static int64_t countEarnedWorkers(int64_t Cycles) {
+  static thread_local int64_t Launched = 0;
+  Launched += std::min(Cycles, INT64_MAX - Launched);
+  return 1 + Launched / WeftCyclesToStartWorker;
 }
 
 static int64_t countUsefulWorkers(const Launch &Work, int64_t Cycles,
@@ -133,7 +132,7 @@ static int64_t countUsefulWorkers(const Launch &Work, int64_t Cycles,
                              Work.Columns.countWholeGrains(), &Grains))
     Grains = INT64_MAX;
   int64_t Useful = std::min({MaxWorkers, Cycles / WeftCyclesPerWorker, Grains});
-  return Useful > 1 && !isWorthStartingThreads(Cycles) ? 1 : Useful;
+  return Useful > 1 ? std::min(Useful, countEarnedWorkers(Cycles)) : Useful;
 }
 
 static void launch(Launch &Work, int64_t Cycles, int64_t MaxWorkers,

@@ -6,8 +6,11 @@
 
 #include "weft/Runtime/OpenMP.h"
 
+#include <cstring>
 #include <dlfcn.h>
+#include <link.h>
 #include <optional>
+#include <unistd.h>
 
 using namespace weft::rt;
 
@@ -37,7 +40,20 @@ static std::optional<void *> findLoadedLibomp() {
   return std::nullopt;
 }
 
-ProgramOpenMP weft::rt::findProgramOpenMP() {
+static const pid_t FirstProcess = getpid();
+
+/// dlopen searches the disk for a library that is not loaded, which takes as
+/// long as to start a thread.
+static bool mayHaveOpenMP() {
+  auto IsNamedSo = [](dl_phdr_info *Object, size_t, void *) -> int {
+    return std::strstr(basename(Object->dlpi_name), "omp") != nullptr;
+  };
+  // A forked child may have inherited the lock of this list.
+  return getpid() != FirstProcess || dl_iterate_phdr(IsNamedSo, nullptr) != 0 ||
+         dlsym(RTLD_DEFAULT, "omp_get_level");
+}
+
+static ProgramOpenMP bindProgramOpenMP() {
   ProgramOpenMP Program;
   if (void *Libgomp = findLoaded("libgomp.so.1")) {
     bind(Program.GetLevel[0], Libgomp, "omp_get_level");
@@ -55,6 +71,12 @@ ProgramOpenMP weft::rt::findProgramOpenMP() {
     bind(Program.GetLevel[2], RTLD_DEFAULT, "omp_get_level");
     bind(Program.GetMaxThreads, RTLD_DEFAULT, "omp_get_max_threads");
   }
+  return Program;
+}
+
+ProgramOpenMP weft::rt::findProgramOpenMP() {
+  ProgramOpenMP Program =
+      mayHaveOpenMP() ? bindProgramOpenMP() : ProgramOpenMP();
   dlerror(); // The failed lookups are none of the program's business.
   return Program;
 }

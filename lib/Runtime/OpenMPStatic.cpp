@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A static executable cannot load libraries. It has threads only if the program
-// links a static libomp; otherwise these weak references are null.
+// A static executable cannot load libraries. These weak references are null
+// unless the program links a static libomp.
 //
 //===----------------------------------------------------------------------===//
 

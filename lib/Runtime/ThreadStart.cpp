@@ -104,6 +104,14 @@ int64_t weft::rt::countStartableThreads(int64_t Wanted, size_t StackBytes) {
   return Started > Wanted ? Wanted : Started / 2;
 }
 
+bool weft::rt::findOtherCpus(int Cpu, cpu_set_t &Allowed, cpu_set_t &Others) {
+  if (Cpu < 0 || sched_getaffinity(0, sizeof(Allowed), &Allowed) != 0)
+    return false;
+  Others = Allowed;
+  CPU_CLR(Cpu, &Others);
+  return CPU_COUNT(&Others) != 0;
+}
+
 int64_t weft::rt::countThreads() {
   // A directory has a link for each one inside it, and two more.
   struct stat Tasks;

@@ -58,6 +58,13 @@ struct ProgramOpenMP {
 /// Loads nothing.
 ProgramOpenMP findProgramOpenMP();
 
+/// Keeps the first OpenMP that it finds for getProgramOpenMP.
+void lookForProgramOpenMP();
+const ProgramOpenMP &getProgramOpenMP();
+
+/// Whether the environment asks more of OpenMP than a number of threads.
+bool hasSettingsForOpenMP();
+
 /// Returns the program's libomp, or else loads one. The result is incomplete if
 /// there is none.
 KmpInterface loadLibomp();

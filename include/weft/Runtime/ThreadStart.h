@@ -14,6 +14,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <sched.h>
 
 namespace weft::rt {
 
@@ -30,6 +31,11 @@ int64_t countStartableThreads(int64_t Wanted, size_t StackBytes);
 /// signals, and expects a signal that it blocks to stay pending. Returns the
 /// old mask.
 sigset_t blockAsynchronousSignals();
+
+/// A new thread often starts on its parent's CPU, and Linux takes milliseconds
+/// to part two threads that never sleep. Gives the calling thread's CPUs, and
+/// those but \p Cpu; false if there are no others.
+bool findOtherCpus(int Cpu, cpu_set_t &Allowed, cpu_set_t &Others);
 
 /// The process's threads, or 0 if they cannot be counted.
 int64_t countThreads();

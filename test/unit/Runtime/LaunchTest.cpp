@@ -124,10 +124,18 @@ TEST_F(Launch, TheSmallestLimitSetsTheWorkers) {
   EXPECT_EQ(runRange(1000, 1, 3).size(), 3U);
   EXPECT_EQ(runRange(1000, 1, 100).size(), 7U);
   EXPECT_EQ(runRange(1000, 250, 7).size(), 4U);
-  runRange(1000, 1, 7, 0, WeftCyclesBeforeThreads);
+  runRange(1000, 1, 7, 0, WeftCyclesToStartWorker);
   EXPECT_EQ(runRange(1000, 1, 7, 0, 2 * WeftCyclesPerWorker).size(), 2U);
   EXPECT_EQ(runRange(1000, 1, 7, 0, 2 * WeftCyclesPerWorker - 1).size(), 1U);
   EXPECT_EQ(runRange(1000, 1, 0, WeftUneven).size(), 1U);
+}
+
+TEST_F(Launch, ACallerEarnsItsWorkersOneByOne) {
+  std::thread([] {
+    for (size_t Workers : {1U, 2U, 2U, 3U, 3U, 4U})
+      EXPECT_EQ(runRange(1000, 1, 7, 0, WeftCyclesToStartWorker / 2).size(),
+                Workers);
+  }).join();
 }
 
 TEST_F(Launch, EvenSharesAreEqualAndInWorkerOrder) {

@@ -12,7 +12,9 @@
 #include <cfenv>
 #include <csignal>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace weft::test;
@@ -137,6 +139,43 @@ TEST_F(Team, ConcurrentCallersOnSmallStacks) {
   }
   pthread_attr_destroy(&Attributes);
   EXPECT_EQ(countWorkers(), Threads);
+}
+
+TEST_F(Team, OwnWorkersEndWithTheirCaller) {
+  static std::array<pid_t, Threads> Ids;
+  std::thread([] {
+    onEachWorker(Threads, [](int64_t Worker) { Ids[Worker] = gettid(); });
+  }).join();
+  for (pid_t Id : Ids) {
+    ASSERT_NE(Id, 0);
+    // The kernel forgets a thread a little after it can be joined.
+    for (int Tries = 0; Tries < 10000 && tgkill(getpid(), Id, 0) == 0; ++Tries)
+      usleep(1000);
+    EXPECT_NE(tgkill(getpid(), Id, 0), 0);
+  }
+}
+
+TEST_F(Team, SleepersAreWoken) {
+  constexpr useconds_t LongerThanTheSpin = 5000;
+  for (int64_t Slow : {0, 3, 0, 6}) {
+    std::atomic<int64_t> Done = 0;
+    onEachWorker(Threads, [&](int64_t Worker) {
+      if (Worker == Slow)
+        usleep(LongerThanTheSpin);
+      ++Done;
+    });
+    EXPECT_EQ(Done, Threads);
+  }
+}
+
+TEST_F(Team, WorkersMayUseAllOfTheCallersCpus) {
+  cpu_set_t Own;
+  ASSERT_EQ(sched_getaffinity(0, sizeof(Own), &Own), 0);
+  onEachWorker(Threads, [&](int64_t) {
+    cpu_set_t Cpus;
+    sched_getaffinity(0, sizeof(Cpus), &Cpus);
+    EXPECT_TRUE(CPU_EQUAL(&Cpus, &Own));
+  });
 }
 
 TEST_F(Team, AForkedChildGetsNewWorkers) {
