@@ -9,7 +9,7 @@ build=${WEFT_BUILD_DIR:-$root/build}
 source "$root/scripts/packages.sh"
 
 packages=(flang-22:@/bin/flang python3:python3 make:make gcc:gcc
-  qemu-user:qemu-aarch64 pkgconf:pkg-config)
+  clang-tools-22:@/bin/clang-offload-bundler qemu-user:qemu-aarch64 pkgconf:pkg-config)
 if [[ $(uname -m) != aarch64 ]]; then
   packages+=(gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
     libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include)
