@@ -7,22 +7,10 @@
 #ifndef WEFT_CODEGEN_CONTRACTIONEMITTER_H
 #define WEFT_CODEGEN_CONTRACTIONEMITTER_H
 
+#include "weft/CodeGen/ContractionBounds.h"
 #include "weft/CodeGen/RegisterSums.h"
 
 namespace weft {
-
-/// A contraction's index ranges, as functions of the tasklet's iterators.
-struct ContractionBounds {
-  ContractionBounds(const Tasklet &T, const Contraction &C);
-
-  /// Over the whole region, for each of the tasklet's dimensions.
-  std::vector<Interval> Box;
-  /// Given only the loops around the library node.
-  Interval Rows, Columns, Terms;
-  /// Given one of the other two as well, where that matters.
-  std::optional<Interval> ColumnsOfRow, TermsOfRow, TermsOfColumn,
-      ColumnsOfTerm;
-};
 
 /// The scratch memory that one worker needs.
 llvm::Value *packingBytes(Emitter &E, const Contraction &C,
