@@ -33,7 +33,8 @@ static Values blockBytes(Emitter &E, const Contraction &C,
     Value *Elements = E.multiply(E.min(Padded, E.constant(Block)), Depth);
     for (const Expr *Operand : *Operands)
       Sizes.push_back(E.B.CreateAnd(
-          E.add(E.multiply(Elements, PanelPacker::bytesOf(*Operand)), LineBytes - 1),
+          E.add(E.multiply(Elements, PanelPacker::bytesOf(*Operand)),
+                LineBytes - 1),
           -LineBytes));
   }
   return Sizes;
@@ -47,28 +48,28 @@ Value *weft::packingBytes(Emitter &E, const Contraction &C,
   return Total;
 }
 
-PanelPacker::PanelPacker(Emitter &E, TaskletEmitter &Tasklets, const Scope &Node,
-                     const ContractionBounds &Bounds, const Values &Iterators,
-                     Value *Scratch)
-      : E(E), B(E.B), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
-        Bounds(Bounds), Outer(Iterators),
-        Rows{C.RowDim, C.TileRows, C.RowOperands, Bounds.TermsOfRow, {}, {}},
-        Columns{C.ColumnDim,
-                C.tileColumns(),
-                C.ColumnOperands,
-                Bounds.TermsOfColumn,
-                {},
-                {}} {
-    for (Value *Bytes : blockBytes(E, C, Bounds)) {
-      (Rows.Buffers.size() < Rows.Operands.size() ? Rows : Columns)
-          .Buffers.push_back(Scratch);
-      Scratch = E.byteOffset(Scratch, Bytes);
-    }
-    // The kernel reads these one by one, so they need no transposing.
-    if (isDenseAlong(Rows, C.SumDim) && !isDenseAlong(Rows, C.RowDim) &&
-        !Rows.Terms && !Columns.Terms)
-      Rows.Run = TermsInRun;
+PanelPacker::PanelPacker(Emitter &E, TaskletEmitter &Tasklets,
+                         const Scope &Node, const ContractionBounds &Bounds,
+                         const Values &Iterators, Value *Scratch)
+    : E(E), B(E.B), Tasklets(Tasklets), T(*Node.Task), C(Node.Product),
+      Bounds(Bounds), Outer(Iterators),
+      Rows{C.RowDim, C.TileRows, C.RowOperands, Bounds.TermsOfRow, {}, {}},
+      Columns{C.ColumnDim,
+              C.tileColumns(),
+              C.ColumnOperands,
+              Bounds.TermsOfColumn,
+              {},
+              {}} {
+  for (Value *Bytes : blockBytes(E, C, Bounds)) {
+    (Rows.Buffers.size() < Rows.Operands.size() ? Rows : Columns)
+        .Buffers.push_back(Scratch);
+    Scratch = E.byteOffset(Scratch, Bytes);
   }
+  // The kernel reads these one by one, so they need no transposing.
+  if (isDenseAlong(Rows, C.SumDim) && !isDenseAlong(Rows, C.RowDim) &&
+      !Rows.Terms && !Columns.Terms)
+    Rows.Run = TermsInRun;
+}
 
 Site PanelPacker::site(ArrayRef<Setting> Settings) const {
   Site At{Outer, 1, SmallVector<int64_t>(Outer.size()), 0};
@@ -77,8 +78,7 @@ Site PanelPacker::site(ArrayRef<Setting> Settings) const {
   return At;
 }
 
-Span PanelPacker::spanOf(const Interval &Range,
-                                ArrayRef<Setting> Settings) {
+Span PanelPacker::spanOf(const Interval &Range, ArrayRef<Setting> Settings) {
   Values Iterators = site(Settings).Iterators;
   return {E.evaluate(Range.Min, Iterators),
           E.add(E.evaluate(Range.Max, Iterators), 1)};
@@ -86,7 +86,7 @@ Span PanelPacker::spanOf(const Interval &Range,
 
 /// Bounds are monotonic, so the two ends of a panel have the extremes.
 PanelPacker::Reach PanelPacker::reach(const std::optional<Interval> &Range,
-                                unsigned Dim, Span Panel, Span Within) {
+                                      unsigned Dim, Span Panel, Span Within) {
   if (!Range)
     return {Within, Within};
   Span First = spanOf(*Range, {{Dim, Panel.Begin}});
@@ -98,9 +98,8 @@ PanelPacker::Reach PanelPacker::reach(const std::optional<Interval> &Range,
 }
 
 /// \p Step counts the terms from the start of their block.
-Value *PanelPacker::packed(const Side &S, unsigned Operand,
-                                  Value *PanelBegin, Value *Step,
-                                  Value *Across) {
+Value *PanelPacker::packed(const Side &S, unsigned Operand, Value *PanelBegin,
+                           Value *Step, Value *Across) {
   Type *Ty = S.Operands[Operand]->Ty;
   Value *Before = E.subtract(PanelBegin, S.Block.Begin);
   Value *Depth = B.CreateAnd(E.add(length(Terms), S.Run - 1), -S.Run);
@@ -112,8 +111,8 @@ Value *PanelPacker::packed(const Side &S, unsigned Operand,
 }
 
 Value *PanelPacker::loadPacked(const Side &S, unsigned Operand,
-                                      Value *PanelBegin, Value *Step,
-                                      Value *Across, unsigned Width) {
+                               Value *PanelBegin, Value *Step, Value *Across,
+                               unsigned Width) {
   const Expr &X = *S.Operands[Operand];
   LoadInst *Load = B.CreateAlignedLoad(
       Width > 1 ? FixedVectorType::get(X.Ty, Width) : X.Ty,
@@ -134,8 +133,8 @@ bool PanelPacker::isDenseAlong(const Side &S, unsigned Dim) const {
 }
 
 /// Takes \p Panel whole or, at the edge of wide tiles, one vector at a time.
-void PanelPacker::forParts(
-    const Side &S, Span Panel, function_ref<void(Span, unsigned Width)> Each) {
+void PanelPacker::forParts(const Side &S, Span Panel,
+                           function_ref<void(Span, unsigned Width)> Each) {
   bool HasNarrowEdge = &S == &Columns && C.TileVectors > 2 && !Rows.Terms &&
                        !Columns.Terms && !Bounds.ColumnsOfRow;
   E.ifThen(
@@ -150,7 +149,7 @@ void PanelPacker::forParts(
 
 /// \p Panel is at most \p Width wide, and a part of the one from \p Start on.
 void PanelPacker::packPanel(const Side &S, Value *Start, Span Panel,
-                                   unsigned Width, Span Some) {
+                            unsigned Width, Span Some) {
   Value *Offset = E.subtract(Panel.Begin, Start);
   auto Pack = [&](const Site &At, Value *Term, Value *Across) {
     TaskletEmitter::Known Done;

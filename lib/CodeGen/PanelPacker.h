@@ -52,14 +52,17 @@ protected:
     return {E.max(X.Begin, Y.Begin), E.min(X.End, Y.End)};
   }
   llvm::Value *length(Span X) { return E.subtract(X.End, X.Begin); }
-  llvm::Value *stepOf(llvm::Value *Term) { return E.subtract(Term, Terms.Begin); }
+  llvm::Value *stepOf(llvm::Value *Term) {
+    return E.subtract(Term, Terms.Begin);
+  }
   llvm::Value *isNonEmpty(Span X) { return B.CreateICmpSLT(X.Begin, X.End); }
   Reach reach(const std::optional<Interval> &Range, unsigned Dim, Span Panel,
               Span Within);
-  llvm::Value *packed(const Side &S, unsigned Operand, llvm::Value *PanelBegin, llvm::Value *Step,
-                llvm::Value *Across);
-  llvm::Value *loadPacked(const Side &S, unsigned Operand, llvm::Value *PanelBegin,
-                    llvm::Value *Step, llvm::Value *Across, unsigned Width);
+  llvm::Value *packed(const Side &S, unsigned Operand, llvm::Value *PanelBegin,
+                      llvm::Value *Step, llvm::Value *Across);
+  llvm::Value *loadPacked(const Side &S, unsigned Operand,
+                          llvm::Value *PanelBegin, llvm::Value *Step,
+                          llvm::Value *Across, unsigned Width);
   void pack(Side &S, Span Block);
   void forParts(const Side &S, Span Panel,
                 llvm::function_ref<void(Span, unsigned Width)> Each);

@@ -139,7 +139,8 @@ static bool checkHost(const Installation &Weft, const DeviceOptions &Opts,
          "weft-fortran does not work");
   report(OS, "lld", findLld(Opts),
          "neither -flto nor --weft-target=rocm works");
-  report(OS, "libomp", findLibomp(), "OMP_PROC_BIND and the like have no effect");
+  report(OS, "libomp", findLibomp(),
+         "OMP_PROC_BIND and the like have no effect");
   return Works;
 }
 

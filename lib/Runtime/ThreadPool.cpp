@@ -102,9 +102,10 @@ static bool startThread(Worker &New) {
     pthread_attr_setaffinity_np(&Attributes, sizeof(Others), &Others);
   sigset_t Mask = blockAsynchronousSignals();
   // A sandbox may forbid the choice of CPUs.
-  bool IsRunning = pthread_create(&New.Thread, &Attributes, serve, &New) == 0 ||
-                   (pthread_attr_setaffinity_np(&Attributes, 0, &New.Cpus) == 0 &&
-                    pthread_create(&New.Thread, &Attributes, serve, &New) == 0);
+  bool IsRunning =
+      pthread_create(&New.Thread, &Attributes, serve, &New) == 0 ||
+      (pthread_attr_setaffinity_np(&Attributes, 0, &New.Cpus) == 0 &&
+       pthread_create(&New.Thread, &Attributes, serve, &New) == 0);
   pthread_sigmask(SIG_SETMASK, &Mask, nullptr);
   pthread_attr_destroy(&Attributes);
   return IsRunning;

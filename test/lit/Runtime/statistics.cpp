@@ -5,8 +5,8 @@
 // RUN: env OMP_NUM_THREADS=1 WEFT_STATS=one.json ./program
 // RUN: FileCheck %s -DPARALLEL=0 < one.json
 // RUN: %build-with-runtime -static %s -lweft_rt -o static
-// RUN: env WEFT_STATS=static.json ./static
-// RUN: FileCheck %s -DPARALLEL=0 < static.json
+// RUN: env OMP_NUM_THREADS=2 WEFT_STATS=static.json ./static
+// RUN: FileCheck %s -DPARALLEL=1 < static.json
 
 // CHECK:      "version": 1,
 // CHECK-NEXT: "region_runs": 2,
