@@ -85,7 +85,6 @@ private:
 
   Draft begin(Point At, const DebugLoc &Location);
   void finish(Draft &D, const Expr *Value, Container &Scalar);
-  Memlet &connectScalar(Tasklet &T, Container &C, bool IsWrite, Type *Ty);
   const Expr *read(Memlet &M);
   const Expr *constant(Value *V);
   const Expr *select(const Expr *If, const Expr *Then, const Expr *Else);
@@ -282,19 +281,10 @@ PureTaskletBuilder::Draft PureTaskletBuilder::begin(Point At,
   return D;
 }
 
-Memlet &PureTaskletBuilder::connectScalar(Tasklet &T, Container &C,
-                                          bool IsWrite, Type *Ty) {
-  Memlet &M = R.createMemlet(T, C, IsWrite, Ty);
-  for (unsigned Dim = 0; Dim < C.PrivateDepth; ++Dim)
-    M.Subscripts.push_back(Polynomial::iterator(Dim));
-  R.updateRelation(M);
-  return M;
-}
-
 void PureTaskletBuilder::finish(Draft &D, const Expr *Value,
                                 Container &Scalar) {
   D.T.Value = Value;
-  connectScalar(D.T, Scalar, /*IsWrite=*/true, Value->Ty);
+  R.connectScalar(D.T, Scalar, /*IsWrite=*/true, Value->Ty);
 }
 
 const Expr *PureTaskletBuilder::read(Memlet &M) {
@@ -329,7 +319,7 @@ PureTaskletBuilder::snapshot(Draft &D, Value &V, Point At,
     Draft Early = begin(At, I ? I->getDebugLoc() : DebugLoc());
     finish(Early, Compute(Early), *Scalar);
   }
-  return read(connectScalar(D.T, *Scalar, /*IsWrite=*/false, V.getType()));
+  return read(R.connectScalar(D.T, *Scalar, /*IsWrite=*/false, V.getType()));
 }
 
 /// The value that an instruction at \p At gets for its operand \p V.
@@ -345,7 +335,7 @@ const Expr *PureTaskletBuilder::use(Draft &D, Value *V, Point At) {
   const Expr *Result;
   if (Container *Scalar = Held.lookup(I)) {
     auto ReadScalar = [&](Draft &In) {
-      return read(connectScalar(In.T, *Scalar, false, V->getType()));
+      return read(R.connectScalar(In.T, *Scalar, false, V->getType()));
     };
     Result = isOverwritten(*Scalar, At, D.At)
                  ? snapshot(D, *V, {At.Block, At.Order - 1}, ReadScalar)

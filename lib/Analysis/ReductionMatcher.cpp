@@ -431,6 +431,7 @@ bool Classifier::follows(unsigned Number) {
     if (Other.K == Accumulator::Best && Own.Value->Depends == 0 &&
         asAssignment(Effect.newValue(Leader), Leader).When == Own.When) {
       Accumulators[Number].Leader = Leader;
+      Other.CanDoWithoutPosition = false;
       return notePosition(Leader);
     }
   return false;
@@ -450,6 +451,9 @@ bool Classifier::run() {
         !Reset(isBestNumber(Number)) && !Reset(isChosen(Number)) &&
         !Reset(isFlag(Number)))
       A.K = Accumulator::Follower;
+    A.CanDoWithoutPosition = A.Takes && A.K != Accumulator::Last &&
+                             A.element().Ty->isIEEELikeFPTy() &&
+                             !Effect.writesElsewhere();
   }
   return all_of(seq(Accumulators.size()), [&](unsigned Number) {
     return Accumulators[Number].K != Accumulator::Follower || follows(Number);

@@ -14,6 +14,28 @@ using namespace weft;
 /// The position of a part that has not changed, or that has taken a NaN.
 static constexpr int64_t Nowhere = -1, Spoilt = INT64_MAX;
 
+// Marks are as wide as the value, so that both fill the same vectors. All bits
+// are set after a NaN, and the lowest once +0 has met -0.
+
+static Value *markOfNaN(IRBuilderBase &B, Value *V) {
+  return B.CreateSExt(B.CreateFCmpUNO(V, V),
+                      B.getIntNTy(V->getType()->getScalarSizeInBits()));
+}
+
+static Value *markOfTie(IRBuilderBase &B, Value *X, Value *Y) {
+  Type *Bits = B.getIntNTy(X->getType()->getScalarSizeInBits());
+  Value *Differ =
+      B.CreateICmpNE(B.CreateBitCast(X, Bits), B.CreateBitCast(Y, Bits));
+  return B.CreateZExt(B.CreateAnd(Differ, B.CreateFCmpOEQ(X, Y)), Bits);
+}
+
+static Value *orderHasMattered(IRBuilderBase &B, Value *Marks, Value *Result) {
+  Value *IsZero =
+      B.CreateFCmpOEQ(Result, Constant::getNullValue(Result->getType()));
+  Value *HadTie = B.CreateAnd(B.CreateIsNotNull(Marks), IsZero);
+  return B.CreateFreeze(B.CreateOr(B.CreateIsNeg(Marks), HadTie));
+}
+
 Value *weft::returnsSecond(IRBuilderBase &B, Intrinsic::ID Id, Value *First,
                            Value *Second) {
   if (!B.GetInsertBlock()->getModule()->getTargetTriple().isX86()) {
@@ -37,8 +59,10 @@ unsigned PartialResult::sizeOf(const Reduction &All) {
 }
 
 PartialResult::PartialResult(Emitter &E, TaskletEmitter &Tasklets,
-                             const Reduction &All, const Values &Iterators)
-    : E(E), Tasklets(Tasklets), All(All), At{Iterators, 1, {}, 0} {
+                             const Reduction &All, const Values &Iterators,
+                             bool RerunIsCheap)
+    : E(E), Tasklets(Tasklets), All(All), At{Iterators, 1, {}, 0},
+      RerunIsCheap(RerunIsCheap) {
   Values Start;
   for (const Accumulator &A : All) {
     Initial.push_back(Tasklets.load(A.element(), At));
@@ -49,7 +73,12 @@ PartialResult::PartialResult(Emitter &E, TaskletEmitter &Tasklets,
   for (auto [Number, A] : enumerate(All))
     if (A.Takes) {
       Positions[Number] = Start.size();
-      Start.push_back(E.constant(Nowhere));
+      Value *First = Initial[Number];
+      Start.push_back(
+          !hasMarks(A) ? E.constant(Nowhere)
+          : A.RestartsAtNaN
+              ? markOfNaN(E.B, First)
+              : E.B.getIntN(First->getType()->getScalarSizeInBits(), 0));
     }
   for (const Value *V : Start)
     Slots.push_back(E.stackSlot(V->getType()));
@@ -96,6 +125,8 @@ Value *weft::prevails(IRBuilderBase &B, const Accumulator &A, Value *Old,
 void PartialResult::notePosition(unsigned Number, const Site &Now,
                                  Value *Position) {
   const Accumulator &A = All[Number];
+  if (hasMarks(A) && !A.RestartsAtNaN)
+    return;
   TaskletEmitter::Known Done;
   auto Evaluate = [&](const Expr *X) {
     return Tasklets.evaluate(*X, Now, Done);
@@ -108,11 +139,13 @@ void PartialResult::notePosition(unsigned Number, const Site &Now,
     Takes = Evaluate(A.Takes);
   }
   AllocaInst *Slot = Slots[Positions.at(Number)];
-  Value *Before = E.B.CreateLoad(E.B.getInt64Ty(), Slot);
+  Value *Before = E.B.CreateLoad(Slot->getAllocatedType(), Slot);
   if (A.RestartsAtNaN) {
     Value *New = Evaluate(A.element().Owner->Value);
-    Position = E.B.CreateSelect(E.B.CreateFCmpUNO(New, New), E.constant(Spoilt),
-                                E.max(Position, Before));
+    Position = hasMarks(A) ? E.B.CreateOr(Before, markOfNaN(E.B, New))
+                           : E.B.CreateSelect(E.B.CreateFCmpUNO(New, New),
+                                              E.constant(Spoilt),
+                                              E.max(Position, Before));
   }
   E.B.CreateStore(E.B.CreateSelect(Takes, Position, Before), Slot);
 }
@@ -151,6 +184,11 @@ void PartialResult::join(ArrayRef<Value *> Other) {
     if (!A.Takes)
       continue;
     unsigned P = Positions.at(N);
+    if (hasMarks(A)) {
+      Value *Tie = markOfTie(B, Own[N], Other[N]);
+      Joined[P] = B.CreateOr(B.CreateOr(Own[P], Other[P]), Tie);
+      continue;
+    }
     Value *Resists = B.CreateNot(prevails(E.B, A, Other[N], Own[N]));
     TakesOther[N] = B.CreateSelect(B.CreateICmpSGT(Other[P], Own[P]),
                                    TakesOther[N], Resists);
@@ -172,9 +210,11 @@ void PartialResult::finish(function_ref<void()> RunAll) {
     if (A.K == Accumulator::Fold)
       Final[N] = E.B.CreateBinOp(Instruction::BinaryOps(A.Operation),
                                  Initial[N], Final[N]);
-    if (!A.RestartsAtNaN)
+    if (!A.RestartsAtNaN && !hasMarks(A))
       continue;
-    Value *Own = E.B.CreateICmpEQ(Final[Positions.at(N)], E.constant(Spoilt));
+    Value *Noted = Final[Positions.at(N)];
+    Value *Own = hasMarks(A) ? orderHasMattered(E.B, Noted, Final[N])
+                             : E.B.CreateICmpEQ(Noted, E.constant(Spoilt));
     IsSpoilt = IsSpoilt ? E.B.CreateOr(IsSpoilt, Own) : Own;
   }
   setState(Final);

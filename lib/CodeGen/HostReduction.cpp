@@ -20,7 +20,7 @@
 using namespace llvm;
 using namespace weft;
 
-/// Where the order does not matter, fewer parts mean fewer lanes to join.
+/// Where the order does not matter, fewer parts mean less to join.
 static constexpr int64_t PartsOfExactReduction = 128;
 
 namespace {
@@ -69,11 +69,13 @@ private:
     E.forRange(E.constant(0), Count, E.constant(1), LoopHint::Independent,
                Each);
   }
+  /// Frozen, or the back end would turn a choice between the old value and a
+  /// new one into a masked store, which is several times slower.
   Values load(Value *Lane) {
     Values State;
     for (auto [V, Array] : zip_equal(Start, Arrays))
-      State.push_back(E.B.CreateLoad(
-          V->getType(), E.B.CreateInBoundsGEP(V->getType(), Array, Lane)));
+      State.push_back(E.B.CreateFreeze(E.B.CreateLoad(
+          V->getType(), E.B.CreateInBoundsGEP(V->getType(), Array, Lane))));
     return State;
   }
   void store(ArrayRef<Value *> State, Value *Lane) {
@@ -113,10 +115,9 @@ void LoopEmitter::launchReduction(const AstCall &Call, const Position &P) {
 
   Task Body = emitTask(E, 3, [&](ArrayRef<Value *> Arguments) {
     SaveAndRestore Worker(Tasklets.Worker, Arguments[2]);
-    PartialResult Part(E, Tasklets, All, Element);
+    PartialResult Part(E, Tasklets, All, Element, /*RerunIsCheap=*/true);
     LaneArrays Lanes(E, Part);
-    E.forRange(Arguments[0], Arguments[1], 1, [&](Value *Number) {
-      Lanes.reset();
+    auto RunPart = [&](Value *Number) {
       Order.forEachSegment(
           E, Number, Outer, [&](const ReductionOrder::Segment &S) {
             Value *End = E.min(E.add(S.Begin, ReductionOrder::SegmentLength),
@@ -133,9 +134,27 @@ void LoopEmitter::launchReduction(const AstCall &Call, const Position &P) {
                            });
             });
           });
+    };
+    auto Finish = [&](Value *Number) {
       Lanes.join();
       storeState(E, Part.state(), States, Number);
-    });
+    };
+    if (IsExact) {
+      // The first of a worker's parts stands for them all.
+      Values Untouched = Part.state();
+      Lanes.reset();
+      E.forRange(Arguments[0], Arguments[1], 1, [&](Value *Number) {
+        storeState(E, Untouched, States, Number);
+        RunPart(Number);
+      });
+      Finish(Arguments[0]);
+    } else {
+      E.forRange(Arguments[0], Arguments[1], 1, [&](Value *Number) {
+        Lanes.reset();
+        RunPart(Number);
+        Finish(Number);
+      });
+    }
     fixOrder(E.function());
   });
   Value *Zero = E.constant(0);
@@ -150,17 +169,21 @@ void LoopEmitter::launchReduction(const AstCall &Call, const Position &P) {
                    {Body.Context, Zero, Order.Parts, Tasklets.Worker});
   }
 
-  PartialResult Total(E, Tasklets, All, Element);
-  LaneArrays Lanes(E, Total);
-  Lanes.reset();
-  E.forRange(Zero, Order.Parts, ReductionOrder::Lanes, [&](Value *First) {
-    Lanes.update(E.min(E.subtract(Order.Parts, First),
-                       E.constant(ReductionOrder::Lanes)),
-                 [&](Value *Lane) {
-                   Total.join(
-                       loadState(E, Total.state(), States, E.add(First, Lane)));
-                 });
-  });
-  Lanes.join();
+  PartialResult Total(E, Tasklets, All, Element, /*RerunIsCheap=*/true);
+  auto JoinPart = [&](Value *Number) {
+    Total.join(loadState(E, Total.state(), States, Number));
+  };
+  if (IsExact) {
+    E.forRange(Zero, Order.Parts, 1, JoinPart);
+  } else {
+    LaneArrays Lanes(E, Total);
+    Lanes.reset();
+    E.forRange(Zero, Order.Parts, ReductionOrder::Lanes, [&](Value *First) {
+      Lanes.update(E.min(E.subtract(Order.Parts, First),
+                         E.constant(ReductionOrder::Lanes)),
+                   [&](Value *Lane) { JoinPart(E.add(First, Lane)); });
+    });
+    Lanes.join();
+  }
   Total.finish([&] { Order.forEachIteration(E, Outer, Iterate); });
 }

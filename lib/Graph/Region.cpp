@@ -46,6 +46,15 @@ Memlet &Region::createMemlet(Tasklet &T, Container &Data, bool IsWrite,
   return M;
 }
 
+Memlet &Region::connectScalar(Tasklet &T, Container &Scalar, bool IsWrite,
+                              Type *Ty) {
+  Memlet &M = createMemlet(T, Scalar, IsWrite, Ty);
+  for (unsigned Dim : seq(Scalar.PrivateDepth))
+    M.Subscripts.push_back(Polynomial::iterator(Dim));
+  updateRelation(M);
+  return M;
+}
+
 std::string Region::uniqueName(StringRef Name) const {
   std::string Candidate = Name.str();
   auto IsTaken = [&](const Container &C) { return C.Name == Candidate; };

@@ -59,7 +59,8 @@ void ReduceKernels::withOutput(Value *Output, OutputBody Body) {
   E.ifThen(E.test(Plan.HasWork, Iterators), [&] {
     PartialResult Part(
         E, K.Loops.tasklets(), All,
-        Plan.iteratorsOf(E, *All.front().element().Owner, Iterators));
+        Plan.iteratorsOf(E, *All.front().element().Owner, Iterators),
+        /*RerunIsCheap=*/false);
     Body(Part, Iterators);
   });
 }

@@ -80,30 +80,16 @@ static bool inlineCondition(Region &R, const Scalar &S) {
   return true;
 }
 
-static const Expr *select(Region &R, const Expr *If, const Expr *Then,
-                          const Expr *Else) {
-  Expr &E = R.createExpr(Expr::Select, Then->Ty);
-  E.Operands = {If, Then, Else};
-  return &E;
-}
-
-static const Expr *truth(Region &R, bool Value) {
-  Constant *Bit = ConstantInt::getBool(R.Nest.getHeader()->getContext(), Value);
-  Expr &E = R.createExpr(Expr::Input, Bit->getType());
-  E.Origin = Bit;
-  return &E;
-}
-
 /// Whether \p Writer has run in the iteration in which \p Reader does.
 static const Expr *hasRun(Region &R, const Tasklet &Writer, Tasklet &Reader) {
   const Expr *Mask =
-      Writer.Mask ? copyExpression(R, *Writer.Mask, Reader) : truth(R, true);
+      Writer.Mask ? copyExpression(R, *Writer.Mask, Reader) : truthOf(R, true);
   if (Reader.Domain.is_subset(Writer.Domain).is_true())
     return Mask;
   Expr &Inside = R.createExpr(Expr::Index, Mask->Ty);
   Inside.Position = R.piecewise(isl::manage(
       isl_set_indicator_function(Writer.Domain.gist(Reader.Domain).release())));
-  return select(R, &Inside, Mask, truth(R, false));
+  return selectOf(R, &Inside, Mask, truthOf(R, false));
 }
 
 /// The read that \p E is, perhaps converted.
@@ -138,10 +124,11 @@ static bool inlinePadding(Region &R, const Scalar &S) {
   replaceReads(Reader, S.Data, [&] {
     const Expr *Inside = hasRun(R, Load, Reader);
     for (const Tasklet *Later : make_range(Loads + 1, S.Writers.end()))
-      Inside = select(R, hasRun(R, *Later, Reader), truth(R, false), Inside);
+      Inside =
+          selectOf(R, hasRun(R, *Later, Reader), truthOf(R, false), Inside);
     const Expr *Value = copyExpression(R, *Load.Value, Reader);
     const_cast<Expr *>(readIn(Value))->Operands = {Inside};
-    return select(R, Inside, Value, copyExpression(R, *Fill, Reader));
+    return selectOf(R, Inside, Value, copyExpression(R, *Fill, Reader));
   });
   return true;
 }

@@ -16,6 +16,7 @@ using namespace weft;
 
 Error weft::normalize(Region &R, StepSet Allowed, bool IsForDevice) {
   bool PacksWindows = !IsForDevice && Allowed.contains(Step::Contract);
+  joinStores(R);
   inlineConditions(R, PacksWindows);
   undoScalarPromotion(R, PacksWindows);
   if (R.IsSequence && !fuseNests(R) && !hasBuffersToShare(R) &&

@@ -92,6 +92,20 @@ const Expr *weft::copyExpression(Region &R, const Expr &Root, Tasklet &Owner) {
   return Copies.at(&Root);
 }
 
+const Expr *weft::selectOf(Region &R, const Expr *If, const Expr *Then,
+                           const Expr *Else) {
+  Expr &E = R.createExpr(Expr::Select, Then->Ty);
+  E.Operands = {If, Then, Else};
+  return &E;
+}
+
+const Expr *weft::truthOf(Region &R, bool Value) {
+  Constant *Bit = ConstantInt::getBool(R.Nest.getHeader()->getContext(), Value);
+  Expr &E = R.createExpr(Expr::Input, Bit->getType());
+  E.Origin = Bit;
+  return &E;
+}
+
 std::unique_ptr<Tasklet> weft::copyInto(Region &R, const Tasklet &T,
                                         const SourceLoop &Innermost,
                                         const isl::set &Part) {

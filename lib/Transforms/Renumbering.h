@@ -28,6 +28,10 @@ void insertBlockLoop(Region &R, const Band &Rows, unsigned Depth, int Size);
 /// A copy of \p Root for use in \p Owner, which gets a memlet for each read.
 const Expr *copyExpression(Region &R, const Expr &Root, Tasklet &Owner);
 
+const Expr *selectOf(Region &R, const Expr *If, const Expr *Then,
+                     const Expr *Else);
+const Expr *truthOf(Region &R, bool Value);
+
 /// The instances in \p Part of the pure, unmasked \p T, as a tasklet in another
 /// innermost loop.
 std::unique_ptr<Tasklet> copyInto(Region &R, const Tasklet &T,

@@ -26,9 +26,10 @@ llvm::Value *prevails(llvm::IRBuilderBase &B, const Accumulator &A,
 class PartialResult {
 public:
   /// Reads the accumulators at \p Iterators, those of the scope's tasklets, and
-  /// starts with no iteration done.
+  /// starts with no iteration done. With \p RerunIsCheap, an accumulator that
+  /// can do without a position notes only whether the order has mattered.
   PartialResult(Emitter &E, TaskletEmitter &Tasklets, const Reduction &All,
-                const Values &Iterators);
+                const Values &Iterators, bool RerunIsCheap);
 
   /// The number of values in a state.
   static unsigned sizeOf(const Reduction &All);
@@ -39,11 +40,14 @@ public:
   /// and must rise from call to call.
   void run(llvm::Value *Position, llvm::function_ref<void()> Iteration);
   void join(llvm::ArrayRef<llvm::Value *> Other);
-  /// Writes the accumulators, once all iterations are joined. If a NaN has
-  /// spoilt the parts, \p RunAll must emit all iterations in order.
+  /// Writes the accumulators, once all iterations are joined. If NaNs or zeros
+  /// have spoilt the parts, \p RunAll must emit all iterations in order.
   void finish(llvm::function_ref<void()> RunAll);
 
 private:
+  bool hasMarks(const Accumulator &A) const {
+    return RerunIsCheap && A.CanDoWithoutPosition;
+  }
   void withSlots(llvm::function_ref<void()> Body);
 
   void notePosition(unsigned Number, const Site &Now, llvm::Value *Position);
@@ -52,8 +56,9 @@ private:
   TaskletEmitter &Tasklets;
   const Reduction &All;
   Site At;
+  bool RerunIsCheap;
   Values Initial;
-  /// One for each accumulator, and then the positions.
+  /// One for each accumulator, and then the positions or marks.
   llvm::SmallVector<llvm::AllocaInst *> Slots;
   /// From the number of an accumulator to that of its position's slot.
   llvm::SmallDenseMap<unsigned, unsigned> Positions;

@@ -176,6 +176,10 @@ public:
   /// Appends a memlet to \p T.
   Memlet &createMemlet(Tasklet &T, Container &Data, bool IsWrite,
                        llvm::Type *Ty);
+  /// The same, to a temporary that has one element for each iteration that owns
+  /// it.
+  Memlet &connectScalar(Tasklet &T, Container &Scalar, bool IsWrite,
+                        llvm::Type *Ty);
   /// A new temporary, whose name is made unique.
   Container &createTemporary(llvm::StringRef Name, unsigned ElementBytes,
                              unsigned PrivateDepth);

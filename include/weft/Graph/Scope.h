@@ -134,6 +134,9 @@ struct Accumulator {
   bool IsSwapped = false;
   /// A NaN makes it forget all values so far, so parts cannot be joined then.
   bool RestartsAtNaN = false;
+  /// The position decides only between +0 and -0, and running all iterations
+  /// again would do no harm.
+  bool CanDoWithoutPosition = false;
 
   const Memlet &element() const { return *Uses.front(); }
   bool dependsOnOrder() const {

@@ -20,6 +20,7 @@
 namespace weft {
 
 // These change the dataflow, so they come before dependences are used.
+void joinStores(Region &R);
 /// With \p MayGuardReads, a read may get a condition of its own.
 void inlineConditions(Region &R, bool MayGuardReads);
 /// With \p PacksWindows, also for the masked sums of convolutions.
