@@ -7,6 +7,7 @@
 #include "Invariants.h"
 
 #include "weft/Analysis/Screen.h"
+#include "weft/Analysis/StaticVariables.h"
 #include "weft/Analysis/Sweeps.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -32,8 +33,19 @@ Invariants::Invariants(Loop &Nest, const FunctionAnalyses &FA,
     }
 }
 
+bool Invariants::isReachedOnlyByName(const Value &Object) const {
+  auto [It, IsNew] = ReachedOnlyByName.try_emplace(&Object);
+  if (IsNew)
+    It->second = weft::isReachedOnlyByName(Object);
+  return It->second;
+}
+
 bool Invariants::mayAlias(const Value *BaseA, const Instruction *A,
                           const Value *BaseB, const Instruction *B) const {
+  if (const Value *X = getUnderlyingObject(BaseA, 0),
+      *Y = getUnderlyingObject(BaseB, 0);
+      X != Y && (isReachedOnlyByName(*X) || isReachedOnlyByName(*Y)))
+    return false;
   // A block of memory may hold another type in each nest of a sequence.
   auto NestOf = [&](const Instruction *Access) {
     return find_if(Nest, [&](const Loop *L) { return L->contains(Access); });

@@ -60,6 +60,7 @@ public:
 private:
   llvm::Value *inFirstIteration(llvm::Value *V, llvm::Instruction &Before);
   llvm::Value *assumeEvenRows(llvm::Instruction &I);
+  bool isReachedOnlyByName(const llvm::Value &Object) const;
   bool isInvariant(llvm::Instruction &I);
   bool isOverwritten(llvm::LoadInst &Load);
   /// Equal for values that are computed alike, if memory does not change.
@@ -76,6 +77,7 @@ private:
   std::vector<const llvm::Instruction *> Shaped;
   std::map<unsigned, llvm::Value *> FirstOfShape;
   std::map<llvm::LoadInst *, std::vector<llvm::LoadInst *>> Spellings;
+  mutable llvm::DenseMap<const llvm::Value *, bool> ReachedOnlyByName;
   std::vector<RowLength> RowLengths;
   std::vector<llvm::Instruction *> FirstRows;
 };

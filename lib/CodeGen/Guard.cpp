@@ -12,6 +12,7 @@
 #include "weft/Runtime/Abi.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -109,8 +110,13 @@ static void makeSafe(Emitter &E, Instruction &Copy, const Hoisted &H,
     Copy.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(Ty, 1), Divisor));
   }
   auto *Load = dyn_cast<LoadInst>(&Copy);
-  if (!Load || (isl_set_plain_is_universe(H.When.get()) == isl_bool_true &&
-                Current == B.getTrue()))
+  if (!Load ||
+      (isa<Constant>(Load->getPointerOperand()) &&
+       isDereferenceableAndAlignedPointer(Load->getPointerOperand(),
+                                          Load->getType(), Load->getAlign(),
+                                          E.module().getDataLayout())) ||
+      (isl_set_plain_is_universe(H.When.get()) == isl_bool_true &&
+       Current == B.getTrue()))
     return;
   Value *Runs = B.CreateAnd(E.test(H.When), Current);
   for (unsigned N : seq(countOf(H.When.dim(isl::dim::param))))

@@ -6,6 +6,7 @@
 
 #include "weft/CodeGen/Specialize.h"
 
+#include "weft/Analysis/StaticVariables.h"
 #include "weft/CodeGen/Lowering.h"
 
 #include "llvm/IR/Instructions.h"
@@ -90,5 +91,8 @@ PreservedAnalyses SpecializeKernelsPass::run(Module &M,
       SimplifyInstructionsInBlock(&BB);
     Changed = true;
   }
+  // Inlining has also brought more accesses next to their static pointers.
+  if (Changed)
+    separateStaticBlocks(M);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

@@ -12,6 +12,7 @@
 #include "StoredSchedules.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Analysis/SourceNames.h"
+#include "weft/Analysis/StaticVariables.h"
 #include "weft/Prepare/Chains.h"
 #include "weft/Prepare/FunctionFilter.h"
 #include "weft/Prepare/LoopMarks.h"
@@ -187,6 +188,8 @@ bool Pipeline::run() {
   std::deque<DeviceModule> DeviceModules;
   for (FunctionWork &Work : Planned)
     Work.lower(DeviceModules, Verdicts);
+  if (!Planned.empty())
+    separateStaticBlocks(M);
   for (DeviceModule &Device : DeviceModules) {
     auditFp64(Device.kernels(), Device.options().Fp64);
     Device.finish();
