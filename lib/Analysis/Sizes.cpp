@@ -124,7 +124,7 @@ static double valueAt(const Polynomial &P, double Parameter,
   return Value;
 }
 
-static bool isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim) {
+bool weft::isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim) {
   if (T.Loops[Dim]->CountsBlocks)
     return true;
   return none_of(T.Memlets,

@@ -206,9 +206,17 @@ Value *Guard::emitShapeTest(Emitter &E, const Work &W) const {
     Require(Wave.Dim, int64_t(2) * Wave.TileSize);
     Require(Time->Rows.at(W.Node->Task->Id).Dim, FewestTiledSteps);
   }
-  for (const Scope *Loop : R.Root->loopsAround(*W.Node))
-    if (unsigned Dim = Loop->Rows.at(W.Node->Task->Id).Dim;
-        Loop->Place.grain() > 1 && !isShort(*W.Node->Task->Loops[Dim]))
+  const Tasklet &T = *W.Node->Task;
+  std::vector<const Scope *> Around = R.Root->loopsAround(*W.Node);
+  // Repeats that have been moved inside may turn out to be a single one.
+  if (W.Node->K != Scope::Library && !Around.empty())
+    if (unsigned Dim = Around.back()->Rows.at(T.Id).Dim;
+        Dim + 1 < T.depth() && !isShort(*T.Loops[Dim]) &&
+        !T.Loops[Dim]->CountsBlocks && isTimeLoop(R, T, Dim))
+      Require(Dim, ShortestSum);
+  for (const Scope *Loop : Around)
+    if (unsigned Dim = Loop->Rows.at(T.Id).Dim;
+        Loop->Place.grain() > 1 && !isShort(*T.Loops[Dim]))
       Require(Dim, W.Density < 1
                        ? TilesInTriangle * Loop->Place.grain()
                        : int64_t(Loop->Place.Lanes) * Loop->Place.Copies);

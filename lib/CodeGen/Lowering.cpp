@@ -14,6 +14,7 @@
 
 #include "weft/CodeGen/Lowering.h"
 
+#include "BackOff.h"
 #include "weft/Analysis/Buffers.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/CodeGen/Bypass.h"
@@ -87,9 +88,14 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
                                : E.constant(1);
   // The order of a sum must not depend on the number of threads.
   const std::optional<OpaqueBody> &Body = E.R.Tasklets.front()->Opaque;
-  if (E.R.Estimate.NeedsThreads && !Opts.IgnoreThresholds &&
-      !(Body && Body->reordersSums()))
+  bool IsOptional = E.R.Estimate.NeedsThreads && !Opts.IgnoreThresholds &&
+                    !(Body && Body->reordersSums());
+  if (IsOptional)
     giveUpIf(E, B.CreateICmpEQ(Workers, E.constant(1)), /*IsCounted=*/false);
+  std::optional<BackOff> Attempts;
+  if (IsOptional && Opts.UseRuntime && Body &&
+      Body->Test != OpaqueBody::Testing::None)
+    Attempts.emplace(E);
 
   FootprintMap Footprints;
   E.Overflow = B.getFalse();
@@ -122,6 +128,8 @@ static void emitKernel(Emitter &E, const Guard &Checks, const LoopPlan &Plan,
   Errors.end(Workers);
   Value *WasUndone = Opaque.end();
   Memory.release(Opts.UseRuntime);
+  if (Attempts)
+    Attempts->record(WasUndone);
   giveUpIf(E, WasUndone, Opts.UseRuntime);
   if (Opts.UseRuntime)
     countEvent(E, WeftRegionRun);

@@ -135,15 +135,19 @@ Error NestPlanner::schedule(FunctionWork &Work, Region &R, const Options &Own,
                       });
 }
 
-/// Few or small sweeps run the original time loop, so the nests in that get
-/// code of their own.
-void NestPlanner::coverSmallSweeps(FunctionWork &Work, Loop &L) {
+/// Few or small sweeps run the original time loop, and so do patches of a grid
+/// that are few or interleaved. The nests in that loop get code of their own.
+void NestPlanner::coverFallback(FunctionWork &Work, Loop &L,
+                                bool OnlyDeepNests) {
   Refusals Unsaid;
   for (Loop *Inner : L)
     visit(
         *Inner,
         [&](Loop &Own, unsigned Retries) {
-          return optimize(Work, Own, Retries, {true, /*Restructuring=*/false});
+          return OnlyDeepNests && Own.isInnermost()
+                     ? refuse(Reason::NoGain)
+                     : optimize(Work, Own, Retries,
+                                {true, /*Restructuring=*/false});
         },
         Unsaid);
 }
@@ -215,10 +219,14 @@ Error NestPlanner::optimize(FunctionWork &Work, Loop &L, unsigned Retries,
   if (Own->UseRuntime && !Own->TrialDir.empty() &&
       to_integer(Record.Key, How.Key, 16))
     How.TimesFile = (Own->TrialDir + "/" + TimesFile).str();
-  bool NeedsCover = R.Estimate.NeedsManySweeps && !Own->Stress;
+  const std::optional<OpaqueBody> &Body = R.Tasklets.front()->Opaque;
+  bool ComparesRanges =
+      Body && any_of(Body->Families, std::mem_fn(&AccessFamily::IsTracked));
+  bool NeedsCover =
+      (R.Estimate.NeedsManySweeps || ComparesRanges) && !Own->Stress;
   Work.Taken.push_back({std::move(*Lifted), std::move(*Code), Machine, How});
   if (NeedsCover)
-    coverSmallSweeps(Work, L);
+    coverFallback(Work, L, /*OnlyDeepNests=*/ComparesRanges);
   return Error::success();
 }
 

@@ -65,7 +65,7 @@ private:
   llvm::Error schedule(FunctionWork &Work, Region &R, const Options &Own,
                        const MachineModel &Machine, RegionSchedule &Record,
                        Means &With);
-  void coverSmallSweeps(FunctionWork &Work, llvm::Loop &L);
+  void coverFallback(FunctionWork &Work, llvm::Loop &L, bool OnlyDeepNests);
   llvm::Error offload(FunctionWork &Work, llvm::Loop &L, unsigned Retries);
   bool wantsDevice(const llvm::Loop &L) const;
   llvm::Error distribute(FunctionWork &Work, llvm::Loop &L, unsigned Retries);

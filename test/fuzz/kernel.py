@@ -291,6 +291,21 @@ class Kernel(Writer):
         self.scalars.append(scalar)
         return scalar
 
+    def arms(self) -> None:
+        """Branches that store to one element."""
+        target = self.any_element(write=True)
+        heads = [f"if ({self.condition()})"]
+        if self.chance(0.4):
+            chain = self.pick(["else if", "if"])
+            heads.append(f"{chain} ({self.condition()})")
+        if self.chance(0.7):
+            heads.append("else")
+        for head in heads:
+            with self.block(head):
+                self.assign(target, self.value(target.type), "===+")
+                if self.chance(0.2):
+                    self.statement()
+
     def statement(self) -> None:
         if self.odd(0.15):
             with self.block(f"if ({self.condition()})"):
@@ -298,6 +313,8 @@ class Kernel(Writer):
             if self.chance(0.4):
                 with self.block("else"):
                     self.statement()
+        elif self.odd(0.06):
+            self.arms()
         elif self.counters and self.odd(0.02):
             jump = self.pick(["continue", "continue", "break"])
             self.emit(f"if ({self.condition()}) {jump};")

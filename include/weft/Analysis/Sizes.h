@@ -39,6 +39,9 @@ private:
   llvm::DenseMap<const Expr *, unsigned> Dimensions;
 };
 
+/// Whether the loop at \p Dim takes \p T over the same elements again.
+bool isTimeLoop(const Region &R, const Tasklet &T, unsigned Dim);
+
 /// The share of its bounding box that a domain fills: a half for a triangle, a
 /// sixth for a tetrahedron.
 double densityOf(const Tasklet &T);

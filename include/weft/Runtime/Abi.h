@@ -53,7 +53,7 @@ struct WeftSpan {
 /// The least work, in estimated cycles, that pays for one more worker.
 constexpr int64_t WeftCyclesPerWorker = 20000;
 /// The work that a thread must have launched for each worker that it starts.
-constexpr int64_t WeftCyclesToStartWorker = 1000000;
+constexpr int64_t WeftCyclesToStartWorker = 400000;
 
 /// The number of workers that a launch from this thread may use; at least 1.
 int64_t weft_rt_max_workers();
