@@ -113,6 +113,11 @@ Error ControlFlow::analyzeLoop(Loop &L) {
   SourceLoop &Source = R.Loops.emplace_back();
   Sources[&L] = {&Source};
   Polynomial Done = Values.addLoop(L, Source, Extents);
+  if (VisitsEveryOrigin &&
+      !Values.visitEveryOrigin(L, Source, [&](const isl::set &Cases) {
+        exclude(*L.getLoopPreheader(), Cases);
+      }))
+    return refuse(Reason::UnknownTripCount);
 
   // Until the exit test is reached, the loop is taken to run forever.
   const BasicBlock *Entry = L.getLoopPreheader();

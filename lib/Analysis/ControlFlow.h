@@ -56,6 +56,8 @@ public:
 
   /// If set, the loops that get an iterator for each of several dimensions.
   const FlatLoops *Flat = nullptr;
+  /// See liftTiledNest().
+  bool VisitsEveryOrigin = false;
   Invariants Fixed;
   Indices Values;
 

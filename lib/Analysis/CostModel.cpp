@@ -186,16 +186,31 @@ bool CostModel::feeds(const Memlet &Write, const Memlet &Read,
   return true;
 }
 
+/// The tasklets whose results depend on \p T's, with itself.
+static SmallSetVector<const Tasklet *, 4> downstreamOf(const Tasklet &T,
+                                                       const Group &Tasklets) {
+  SmallSetVector<const Tasklet *, 4> Reached;
+  Reached.insert(&T);
+  for (size_t N = 0; N != Reached.size(); ++N)
+    for (const Tasklet *Next : Tasklets)
+      if (any_of(Next->Memlets, [&](const Memlet *M) {
+            return !M->IsWrite && M->Data == Reached[N]->write().Data;
+          }))
+        Reached.insert(Next);
+  return Reached;
+}
+
 /// The latency from a value that an earlier iteration wrote to \p T's result.
 double CostModel::recurrence(const Tasklet &T, const Group &Tasklets,
                              const Band &Innermost) const {
   unsigned Dim = Innermost.at(T.Id).Dim;
   SmallDenseMap<const Expr *, double, 16> Ready;
+  auto OnCycle = downstreamOf(T, Tasklets);
   forEachNode(T.Value, [&](const Expr &E) {
     if (E.K == Expr::Read) {
       const Memlet &M = *E.Source;
       bool Moves = Guess.stride(M, Dim) != 0;
-      if (any_of(Tasklets, [&](const Tasklet *W) {
+      if (any_of(OnCycle, [&](const Tasklet *W) {
             return feeds(W->write(), M, Innermost);
           }))
         Ready[&E] = Moves ? ForwardingLatency : 0;

@@ -7,10 +7,13 @@
 #include "Delinearize.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/PatternMatch.h"
 
 #include <numeric>
+#include <set>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace weft;
 
 /// A smaller factor is taken for part of a subscript, as in a[2 * i].
@@ -101,6 +104,48 @@ static std::vector<Polynomial> guessStrides(ArrayRef<FlatAccess> Accesses) {
   return Strides;
 }
 
+static bool boundsSomeLoop(Region &R, Symbol Parameter,
+                           ArrayRef<FlatAccess> Accesses) {
+  isl::id Name =
+      R.toAffine(Parameter, 0).domain().get_dim_id(isl::dim::param, 0);
+  return any_of(Accesses, [&](const FlatAccess &Access) {
+    int Dim = Access.Domain.find_dim_by_id(isl::dim::param, Name);
+    return Dim >= 0 &&
+           Access.Domain.involves_dims(isl::dim::param, Dim, 1).is_true();
+  });
+}
+
+/// No loop walks the last dimension of flux(i, k, 1) and flux(i, k, 2). Taken
+/// as part of k, its unknown extent would tie all iterations of k together.
+static std::optional<Polynomial> findComponents(Region &R,
+                                                ArrayRef<FlatAccess> Accesses,
+                                                const Polynomial &Outermost) {
+  for (const FlatAccess &Model : Accesses)
+    for (const Monomial &M : make_first_range(Model.Offset.terms())) {
+      if (M.size() != leadOf(Outermost).size() + 1 || M.back().varies())
+        continue;
+      std::set<int64_t> Factors;
+      for (const FlatAccess &Access : Accesses) {
+        auto Term = Access.Offset.terms().find(M);
+        Factors.insert(Term == Access.Offset.terms().end() ? 0 : Term->second);
+      }
+      int64_t Unit = std::accumulate(Factors.begin(), Factors.end(), int64_t(0),
+                                     std::gcd<int64_t, int64_t>);
+      Polynomial Stride(M, Unit);
+      auto [Extent, Rest] = Stride.divide(Outermost);
+      if (!Rest.isZero() || *Factors.begin() < 0)
+        continue;
+      // Two may as well be a[i] and a[i + shift], unless flang has made the
+      // extent.
+      Symbol Length = leadOf(Extent).front();
+      size_t Fewest =
+          match(R.Inputs[Length.Index], m_SMax(m_Value(), m_Zero())) ? 2 : 3;
+      if (Factors.size() >= Fewest && !boundsSomeLoop(R, Length, Accesses))
+        return Stride;
+    }
+  return std::nullopt;
+}
+
 /// Every product of parameters is a stride. This always gives affine
 /// subscripts, but rarely ones whose rows stay apart.
 static std::vector<Polynomial> monomialStrides(ArrayRef<FlatAccess> Accesses) {
@@ -161,6 +206,9 @@ Shape weft::delinearize(Region &R, ArrayRef<FlatAccess> Accesses) {
   Shape Result;
   for (auto *FindStrides : {guessStrides, monomialStrides}) {
     Result = {FindStrides(Accesses), {}};
+    if (std::optional<Polynomial> Stride =
+            findComponents(R, Accesses, Result.Strides.front()))
+      Result.Strides.insert(Result.Strides.begin(), *Stride);
     for (const FlatAccess &Access : Accesses)
       Result.Subscripts.push_back(split(Access.Offset, Result.Strides));
     if (all_of(Result.Subscripts, [](ArrayRef<Polynomial> Subscripts) {

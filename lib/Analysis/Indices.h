@@ -55,6 +55,10 @@ public:
   /// Extents, it gets an iterator for each of those instead.
   Polynomial addLoop(const llvm::Loop &L, SourceLoop &Source,
                      llvm::ArrayRef<Polynomial> Extents = {});
+  /// If the loop that has just been added goes over tiles of a run-time size,
+  /// lets one start at every point. Returns false if that fails.
+  bool visitEveryOrigin(const llvm::Loop &L, const SourceLoop &Source,
+                        llvm::function_ref<void(const isl::set &)> Exclude);
   /// \p Exits are the iterations in which \p L would be left.
   void setExits(const llvm::Loop &L, const isl::set &Exits);
   /// Finds the counters that inner loops advance. Call after the last

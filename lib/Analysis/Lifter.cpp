@@ -120,13 +120,14 @@ static Expected<std::unique_ptr<Region>>
 lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
      OpaqueAttempt *Opaque,
      function_ref<bool(const Region &)> AcceptEven = nullptr,
-     const FlatLoops *Flat = nullptr) {
+     const FlatLoops *Flat = nullptr, bool IsTiled = false) {
   auto R = std::make_unique<Region>(Nest, Budget);
   R->IsSequence = isSequence(Nest);
   R->Location =
       (R->IsSequence ? *Nest.getSubLoops().front() : Nest).getStartLoc();
   ControlFlow Flow(*R, FA);
   Flow.Flat = Flat;
+  Flow.VisitsEveryOrigin = IsTiled;
   Flow.Fixed.AssumesEvenRows = bool(AcceptEven);
   Error E = Flow.analyze(Opaque ? &Opaque->Irregular : nullptr);
   if (const Loop *Failed = Flow.currentLoop();
@@ -151,6 +152,12 @@ lift(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget,
     return refuse(Reason::TooLittleWork);
   R->resetSchedule();
   return R;
+}
+
+Expected<std::unique_ptr<Region>>
+weft::liftTiledNest(Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget) {
+  TimeTraceScope Timer("WeftLift");
+  return lift(Nest, FA, Budget, nullptr, nullptr, nullptr, /*IsTiled=*/true);
 }
 
 Expected<std::unique_ptr<Region>> weft::liftNest(Loop &Nest,

@@ -231,8 +231,9 @@ Sizes::Sizes(const Region &R) {
   double Large = LargeSizes[std::min(Walking, LargeSizes.size() - 1)];
   for (const std::unique_ptr<Tasklet> &T : R.Tasklets) {
     std::vector<double> &OwnTrips = Trips.emplace_back();
+    // A copy out runs once, but is costed in each iteration of its loops.
     for (unsigned Dim : seq(T->depth()))
-      OwnTrips.push_back(isPinned(T->Domain, Dim)
+      OwnTrips.push_back(T->Loops[Dim]->CopiesOut || isPinned(T->Domain, Dim)
                              ? 1
                              : guessTrips(R, *T, Dim, Large, Windows));
 

@@ -18,6 +18,7 @@
 #include "weft/Prepare/Reassociate.h"
 #include "weft/Prepare/Sequences.h"
 #include "weft/Transforms/MapToRanks.h"
+#include "weft/Transforms/Transforms.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -50,15 +51,27 @@ FunctionAnalyses NestPlanner::analysesOf(FunctionWork &Work) {
           FAM.getResult<TargetLibraryAnalysis>(F)};
 }
 
+/// Null unless \p L has tiles of a run-time size, and means the same without.
+static std::unique_ptr<Region>
+liftWithoutTiles(Loop &L, const FunctionAnalyses &FA, uint64_t Budget) {
+  if (isSequence(L) || !hasTileLoops(L, FA.LI))
+    return nullptr;
+  std::optional<std::unique_ptr<Region>> Tiled =
+      expectedToOptional(liftTiledNest(L, FA, Budget));
+  return Tiled && removeTileLoops(**Tiled) ? std::move(*Tiled) : nullptr;
+}
+
 /// Inner loops of a nest that was over budget get less each time.
 Expected<std::unique_ptr<Region>> NestPlanner::lift(FunctionWork &Work, Loop &L,
                                                     const Options &Own,
                                                     unsigned Retries) {
   if (Error E = screenSkippedLoops(L, Own))
     return E;
-  Expected<std::unique_ptr<Region>> Lifted = liftNest(
-      L, analysesOf(Work), std::max<uint64_t>(Own.Budget >> (2 * Retries), 1),
-      Own.Reassociate);
+  FunctionAnalyses FA = analysesOf(Work);
+  uint64_t Budget = std::max<uint64_t>(Own.Budget >> (2 * Retries), 1);
+  std::unique_ptr<Region> Untiled = liftWithoutTiles(L, FA, Budget);
+  Expected<std::unique_ptr<Region>> Lifted =
+      Untiled ? std::move(Untiled) : liftNest(L, FA, Budget, Own.Reassociate);
   if (Lifted) {
     Region &R = **Lifted;
     R.SymbolName = Work.Original.getName().str();

@@ -10,6 +10,7 @@
 #include "CarryBestValue.h"
 #include "Unflatten.h"
 #include "weft/Analysis/ColdExits.h"
+#include "weft/Analysis/Lifter.h"
 
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -165,6 +166,11 @@ void weft::canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   if (HasSwitch)
     runPasses(F, FAM, LowerSwitchPass());
   runPasses(F, FAM, LoopSimplifyPass());
+  // A loop over tiles and the loops in it must agree on the sizes that they
+  // load.
+  if (const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F); any_of(
+          Loops, [&](const Loop *Nest) { return hasTileLoops(*Nest, Loops); }))
+    runPasses(F, FAM, EarlyCSEPass(/*UseMemorySSA=*/true));
   while (assignOneArrayInPlace(F, FAM) ||
          unflattenOneLoop(FAM.getResult<LoopAnalysis>(F),
                           FAM.getResult<TargetLibraryAnalysis>(F))) {

@@ -35,6 +35,14 @@ static void inlineAll(SmallVectorImpl<CallBase *> &Work,
   }
 }
 
+/// The tags of an external procedure have the name from before it was given its
+/// symbol, such as _QPsolve for solve_.
+static bool isTaggedAs(StringRef Name, StringRef Symbol) {
+  return Name == Symbol ||
+         (Name.consume_front("_QP") && Symbol.consume_front(Name) &&
+          (Symbol.empty() || Symbol == "_"));
+}
+
 /// flang's tags say that a procedure's arguments do not overlap, which holds
 /// within one call. Unlike scopes, inlining does not renew them for each.
 static void dropCalleesFortranTags(Function &F, StringRef OwnName) {
@@ -47,7 +55,7 @@ static void dropCalleesFortranTags(Function &F, StringRef OwnName) {
                            : nullptr;
     if (StringRef Name = Root ? Root->getString() : "";
         Name.consume_front("Flang function root ") &&
-        Name.split(' ').first != OwnName)
+        !isTaggedAs(Name.split(' ').first, OwnName))
       I.setMetadata(LLVMContext::MD_tbaa, nullptr);
   }
 }

@@ -66,7 +66,8 @@ static void addCopyOut(Region &R, Container &Shared, Container &Private,
   for (const Polynomial &Stride : Shared.Strides) {
     To.Subscripts.push_back(Polynomial::iterator(T->depth()));
     To.Offset = To.Offset + To.Subscripts.back() * Stride;
-    T->Loops.push_back(&R.Loops.emplace_back());
+    R.Loops.emplace_back().CopiesOut = true;
+    T->Loops.push_back(&R.Loops.back());
   }
   From.Subscripts = To.Subscripts;
   R.redirectToPrivate(From, Private);

@@ -54,6 +54,13 @@ class Scalar:
     type: str
 
 
+@dataclass(frozen=True)
+class Tile:
+    origin: str
+    end: Index
+    size: str
+
+
 class Kernel(Writer):
     """One function, and the function that calls it for the harness."""
 
@@ -63,6 +70,7 @@ class Kernel(Writer):
         self.arrays: list[Array] = []
         self.scalars: list[Scalar] = []
         self.live_outs: list[Scalar] = []
+        self.open_tiles: list[Tile] = []
         self.may_overlap = self.chance(0.7)
         self.element = self.pick(FLOATS * 3 + INTEGERS)
         self.size_type = self.pick(("int", "int", "int", "long") + UNSIGNED)
@@ -110,6 +118,10 @@ class Kernel(Writer):
     def loop(self, size: Optional[Index] = None,
              plain: bool = False) -> Iterator[Index]:
         """A loop over part of [0, size), or over all of it if plain."""
+        if self.open_tiles and not size and self.chance(0.8):
+            with self.points(self.open_tiles[-1]) as i:
+                yield i
+            return
         size = size or self.pick(self.sizes)
         start, end = (const(0), size) if plain else self.bounds(size)
         form = "up"
@@ -151,6 +163,39 @@ class Kernel(Writer):
         with self.block(head, tail):
             self.counters.append(i)
             yield i
+
+    @contextmanager
+    def tiles(self, count: int) -> Iterator[None]:
+        """Loops over tiles of a run-time size, for later loops to fill."""
+        if count == 0:
+            yield
+            return
+        tile = Tile(self.fresh("tile"), self.pick(self.sizes),
+                    f"({self.steps} + {self.pick([1, 2, 5])})")
+        with self.block(f"for ({self.size_type} {tile.origin} = "
+                        f"{self.pick([0, 0, 1])}; {tile.origin} < {tile.end};"
+                        f" {tile.origin} += {tile.size})"):
+            self.open_tiles.append(tile)
+            with self.tiles(count - 1):
+                yield
+            self.open_tiles.pop()
+
+    @contextmanager
+    def points(self, tile: Tile) -> Iterator[Index]:
+        i = Index(self.fresh("i"), 0, MAX_SIZE - 1, self.size_type in UNSIGNED)
+        start, stop = tile.origin, f"{tile.origin} + {tile.size}"
+        if self.odd(0.1):
+            start += " + 1"
+        if self.odd(0.1):
+            stop += self.pick([" + 1", " - 1"])
+        test = self.pick([f"{i} < MIN({stop}, {tile.end})",
+                          f"{i} < {stop} && {i} < {tile.end}"])
+        self.open_tiles.pop()
+        head = f"for ({self.size_type} {i} = {start}; {test}; {i}++)"
+        with self.block(head):
+            self.counters.append(i)
+            yield i
+        self.open_tiles.append(tile)
 
     @contextmanager
     def loops(self, count: int) -> Iterator[list[Index]]:

@@ -158,12 +158,16 @@ class Nests(Kernel):
                 self.assign(Scalar(f"*{pointer}++", matrix.type),
                             self.value(matrix.type), "=+")
 
+    def tiled(self) -> None:
+        with self.tiles(self.pick([1, 2, 2])):
+            self.pick([self.free_nest, self.contraction, self.stencil])()
+
     def body(self) -> None:
         nests: list[Callable[[], None]] = [
             self.free_nest, self.free_nest, self.free_nest, self.free_nest,
             self.contraction, self.contraction, self.contraction, self.stencil,
             self.recurrence, self.scratch_row, self.scratch_row,
-            self.sparse_rows, self.pointer_walk]
+            self.sparse_rows, self.pointer_walk, self.tiled, self.tiled]
         for _ in range(self.pick([1, 1, 1, 2])):
             if self.odd(0.2):
                 self.declare()

@@ -38,6 +38,15 @@ llvm::Expected<std::unique_ptr<Region>> liftNest(llvm::Loop &Nest,
                                                  uint64_t Budget,
                                                  bool MayReassociate = false);
 
+/// Whether \p Nest seems to be tiled by hand, with a size known only at run
+/// time.
+bool hasTileLoops(const llvm::Loop &Nest, const llvm::LoopInfo &LI);
+
+/// Lifts such a nest to pure tasklets, which removeTileLoops() must then
+/// accept.
+llvm::Expected<std::unique_ptr<Region>>
+liftTiledNest(llvm::Loop &Nest, const FunctionAnalyses &FA, uint64_t Budget);
+
 } // namespace weft
 
 #endif // WEFT_ANALYSIS_LIFTER_H

@@ -123,6 +123,8 @@ struct SourceLoop {
   std::string Name;
   /// Weft has added it, around blocks of another loop.
   bool CountsBlocks = false;
+  /// Weft has added it, to leave the last values of a private array.
+  bool CopiesOut = false;
 
   bool runsAtMost(int64_t Trips) const {
     return MaxTrips && *MaxTrips <= Trips;

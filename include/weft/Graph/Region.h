@@ -142,6 +142,13 @@ public:
   Assumptions Assumed;
 
   std::deque<SourceLoop> Loops;
+  /// The user's loop over tiles of a run-time size, as TileLoops.cpp lifts it.
+  struct TileLoop {
+    const SourceLoop *Source;
+    Polynomial Start, Size;
+  };
+  /// Empty in a region that means what its loops mean.
+  std::vector<TileLoop> TileLoops;
   std::deque<Container> Containers;
   /// In source order.
   std::vector<std::unique_ptr<Tasklet>> Tasklets;

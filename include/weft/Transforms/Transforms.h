@@ -20,6 +20,9 @@
 namespace weft {
 
 // These change the dataflow, so they come before dependences are used.
+/// Makes a true region of what liftTiledNest() returns. If that fails, \p R is
+/// of no further use.
+bool removeTileLoops(Region &R);
 void joinStores(Region &R);
 /// With \p MayGuardReads, a read may get a condition of its own.
 void inlineConditions(Region &R, bool MayGuardReads);
