@@ -10,7 +10,7 @@ contains
     integer :: n, i
     real(8) :: x(n), y(n)
     do i = 1, n
-      y(i) = 2 * x(i) + 1
+      y(i) = y(i) / 2 + x(i)
     end do
   end subroutine
 
@@ -32,8 +32,9 @@ program main
   allocate (a(n), both(n + 1), d(n))
   a = [(i, i = 1, n)]
   both = 0
+  d = 0
   b => both(1:n)
   c => both(2:n + 1)
-  call drive(n, n - 499999, a, b, c, d)
+  call drive(n, n - 499984, a, b, c, d)
   print *, sum(d)
 end program
