@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Runtime/Engine.h"
+#include "weft/Runtime/LastThread.h"
 #include "weft/Runtime/OpenMP.h"
 #include "weft/Runtime/ThreadStart.h"
 
@@ -79,7 +80,7 @@ static void runWorker(const int32_t * /*GlobalId*/, const int32_t *TeamId,
     leaveCpu(Work.CallerCpu);
   }
   Work.Body(Work.Argument, *TeamId, Kmp.BoundNumThreads(&Location));
-  noteHandOver(&Work.Argument, /*IsReceiver=*/false);
+  noteHandOver(&Work.CallerCpu, /*IsReceiver=*/false);
 }
 
 static int64_t reserveThreads(int64_t Size) {
@@ -88,6 +89,7 @@ static int64_t reserveThreads(int64_t Size) {
     return Size;
   if (isInSignalHandler() || !hasRoomForLibomp())
     return LargestTeam;
+  NoCancellation InLibomp;
   int64_t Possible = LargestTeam + countStartableThreads(Size - LargestTeam,
                                                          Kmp.GetStackBytes());
   if (Possible < Size)
@@ -96,18 +98,20 @@ static int64_t reserveThreads(int64_t Size) {
 }
 
 static void runRegion(int64_t Size, TeamBody Body, void *Argument) {
+  NoCancellation InLibomp;
   Region Work = {Body, Argument};
   sigset_t Mask;
   if (Size > LargestTeam && !SharesThreadsWithProgram) {
     Mask = blockAsynchronousSignals();
     Work.CallerMask = &Mask;
+    exitWithLastThread(OwnWorkers);
   }
   LargestTeam = std::max(LargestTeam, Size);
   Kmp.PushNumThreads(&Location, Kmp.GlobalThreadNum(&Location),
                      static_cast<int32_t>(Size));
   noteHandOver(&Work, /*IsReceiver=*/false);
   Kmp.ForkCall(&Location, 1, runWorker, &Work);
-  noteHandOver(&Work.Argument, /*IsReceiver=*/true);
+  noteHandOver(&Work.CallerCpu, /*IsReceiver=*/true);
 }
 
 const Engine *weft::rt::openLibomp(bool BelongsToProgram) {
@@ -117,6 +121,8 @@ const Engine *weft::rt::openLibomp(bool BelongsToProgram) {
   if (!Kmp.isComplete() || std::atexit([] { IsShutDown = true; }) != 0)
     return nullptr;
   SharesThreadsWithProgram = BelongsToProgram;
+  if (!BelongsToProgram)
+    Kmp.SetStackBytes(Kmp.GetStackBytes() + getThreadLocalBytes());
   UserChoseWaitPolicy = std::getenv("KMP_BLOCKTIME") ||
                         std::getenv("OMP_WAIT_POLICY") ||
                         std::getenv("KMP_LIBRARY");

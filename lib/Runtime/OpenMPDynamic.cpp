@@ -97,6 +97,7 @@ KmpInterface weft::rt::loadLibomp() {
     bind(Kmp.SetBlocktime, *Library, "kmpc_set_blocktime");
     bind(Kmp.GetLevel, *Library, "omp_get_level");
     bind(Kmp.GetStackBytes, *Library, "kmp_get_stacksize_s");
+    bind(Kmp.SetStackBytes, *Library, "kmp_set_stacksize_s");
   }
   dlerror();
   return Kmp;

@@ -23,6 +23,7 @@ extern "C" {
                                     ...);
 [[gnu::weak]] void kmpc_set_blocktime(int);
 [[gnu::weak]] size_t kmp_get_stacksize_s();
+[[gnu::weak]] void kmp_set_stacksize_s(size_t);
 [[gnu::weak]] int omp_get_level();
 [[gnu::weak]] int omp_get_max_threads();
 }
@@ -40,5 +41,5 @@ KmpInterface weft::rt::loadLibomp() {
   return {__kmpc_global_thread_num, __kmpc_bound_num_threads,
           __kmpc_push_num_threads,  __kmpc_fork_call,
           kmpc_set_blocktime,       omp_get_level,
-          kmp_get_stacksize_s};
+          kmp_get_stacksize_s,      kmp_set_stacksize_s};
 }

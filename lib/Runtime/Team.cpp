@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <atomic>
 #include <pthread.h>
+#include <utility>
 
 using namespace weft::rt;
 
@@ -48,6 +49,7 @@ static bool readSettings() {
     return true;
   if (isInSignalHandler())
     return false;
+  NoCancellation WhileReading;
   pthread_once(&Once, [] {
     Default = getDefaultThreads();
     ThreadLimit = getThreadLimit();
@@ -57,10 +59,23 @@ static bool readSettings() {
   return true;
 }
 
+/// The program's fork handlers may run regions before the engine's have
+/// forgotten the parent's workers. Those regions get one worker.
+static void installForkHandlers() {
+  static thread_local bool WasInTask = false;
+  pthread_atfork([] { WasInTask = std::exchange(InTask, true); },
+                 [] { InTask = WasInTask; },
+                 [] {
+                   InTask = WasInTask;
+                   ActiveCallers = 0;
+                 });
+}
+
 /// Two sets of spinning workers would fight for the CPUs, so a program's libomp
 /// is shared. Otherwise libomp is worth its start only for what it can be told.
 static void chooseEngine() {
-  pthread_atfork(nullptr, nullptr, [] { ActiveCallers = 0; });
+  NoCancellation WhileLoading;
+  installForkHandlers();
   bool ProgramHasIt = getProgramOpenMP().HasLibomp;
   const Engine *Libomp = ProgramHasIt || hasSettingsForOpenMP()
                              ? openLibomp(ProgramHasIt)

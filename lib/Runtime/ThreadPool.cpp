@@ -91,7 +91,8 @@ static void *serve(void *Argument) {
 static size_t getStackBytes() {
   rlimit Limit = {};
   getrlimit(RLIMIT_STACK, &Limit);
-  return std::clamp(Limit.rlim_cur, rlim_t{4} << 20U, rlim_t{64} << 20U);
+  return std::clamp(Limit.rlim_cur, rlim_t{4} << 20U, rlim_t{64} << 20U) +
+         getThreadLocalBytes();
 }
 
 static bool startThread(Worker &New) {
@@ -128,6 +129,7 @@ bool Pool::addWorker() {
 }
 
 void Pool::shrink(int64_t Size) {
+  NoCancellation WhileJoining;
   while (size() > Size) {
     Worker *Old = std::exchange(Last, Last->Previous);
     Old->order(nullptr, nullptr, 0);

@@ -9,7 +9,7 @@
 #include "weft/Runtime/Mutex.h"
 
 #include <initializer_list>
-#include <pthread.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unwind.h>
@@ -90,6 +90,7 @@ int64_t weft::rt::countStartableThreads(int64_t Wanted, size_t StackBytes) {
   // One more leaves room for libomp's own memory.
   auto *Probes =
       static_cast<Probe *>(__builtin_alloca((Wanted + 1) * sizeof(Probe)));
+  NoCancellation WhileJoining;
   Mutex Gate;
   int64_t Started = 0;
   sigset_t Mask = blockAsynchronousSignals();
@@ -111,6 +112,22 @@ bool weft::rt::findOtherCpus(int Cpu, cpu_set_t &Allowed, cpu_set_t &Others) {
   CPU_CLR(Cpu, &Others);
   return CPU_COUNT(&Others) != 0;
 }
+
+/// Read at the start, as a forked child may inherit the lock of this list.
+static const size_t ThreadLocalBytes = [] {
+  size_t Bytes = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Object, size_t, void *Total) {
+        for (int N = 0; N < Object->dlpi_phnum; ++N)
+          if (Object->dlpi_phdr[N].p_type == PT_TLS)
+            *static_cast<size_t *>(Total) += Object->dlpi_phdr[N].p_memsz;
+        return 0;
+      },
+      &Bytes);
+  return Bytes;
+}();
+
+size_t weft::rt::getThreadLocalBytes() { return ThreadLocalBytes; }
 
 int64_t weft::rt::countThreads() {
   // A directory has a link for each one inside it, and two more.

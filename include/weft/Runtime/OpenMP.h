@@ -39,10 +39,11 @@ struct KmpInterface {
   void (*SetBlocktime)(int Milliseconds) = nullptr;
   int (*GetLevel)() = nullptr;
   size_t (*GetStackBytes)() = nullptr;
+  void (*SetStackBytes)(size_t) = nullptr;
 
   bool isComplete() const {
     return GlobalThreadNum && BoundNumThreads && PushNumThreads && ForkCall &&
-           SetBlocktime && GetLevel && GetStackBytes;
+           SetBlocktime && GetLevel && GetStackBytes && SetStackBytes;
   }
 };
 

@@ -14,9 +14,23 @@
 
 #include <csignal>
 #include <cstdint>
+#include <pthread.h>
 #include <sched.h>
 
 namespace weft::rt {
+
+/// The loops that a launch replaces have no cancellation point, but reading a
+/// file and joining a thread do.
+class NoCancellation {
+public:
+  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Old); }
+  ~NoCancellation() { pthread_setcancelstate(Old, nullptr); }
+  NoCancellation(const NoCancellation &) = delete;
+  NoCancellation &operator=(const NoCancellation &) = delete;
+
+private:
+  int Old = PTHREAD_CANCEL_ENABLE;
+};
 
 /// Walks the calling thread's stack.
 bool isInSignalHandler();
@@ -36,6 +50,9 @@ sigset_t blockAsynchronousSignals();
 /// to part two threads that never sleep. Gives the calling thread's CPUs, and
 /// those but \p Cpu; false if there are no others.
 bool findOtherCpus(int Cpu, cpu_set_t &Allowed, cpu_set_t &Others);
+
+/// What the C library takes out of a new thread's stack for its variables.
+size_t getThreadLocalBytes();
 
 /// The process's threads, or 0 if they cannot be counted.
 int64_t countThreads();

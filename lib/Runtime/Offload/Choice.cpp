@@ -7,6 +7,7 @@
 #include "weft/Runtime/Offload/Choice.h"
 
 #include "weft/Runtime/FloatEnvironment.h"
+#include "weft/Runtime/Offload/Fork.h"
 #include "weft/Runtime/Offload/Runner.h"
 #include "weft/Runtime/Team.h"
 
@@ -75,7 +76,7 @@ void weft::rt::stopUsingGpus() {
 }
 
 bool weft::rt::mayOffload(const WeftSite &Site) {
-  if (IsHostOnly)
+  if (IsHostOnly || isForking())
     return false;
   const WeftModule &Module = *Site.Module;
   if (Module.Version > WeftModuleVersion)

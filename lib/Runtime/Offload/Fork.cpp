@@ -11,21 +11,29 @@
 
 using namespace weft::rt;
 
+static thread_local bool IsForking = false;
+
 static void prepareFork() {
   // The child could not fetch what a GPU holds.
   weft_rt_write_back();
   Device::get(WeftForEmulator).lockAll();
+  IsForking = true;
 }
 
-static void resumeParent() { Device::get(WeftForEmulator).unlockAll(); }
+static void resume() {
+  IsForking = false;
+  Device::get(WeftForEmulator).unlockAll();
+}
 
 static void startChild() {
-  Device::get(WeftForEmulator).unlockAll();
+  resume();
   stopUsingGpus();
   leaveRanks();
   Runner::restartAfterFork();
 }
 
 void weft::rt::installForkHandlers() {
-  pthread_atfork(prepareFork, resumeParent, startChild);
+  pthread_atfork(prepareFork, resume, startChild);
 }
+
+bool weft::rt::isForking() { return IsForking; }

@@ -9,6 +9,8 @@
 
 // Weft's workers do not keep the process alive once its own threads have ended.
 // RUN: env OMP_NUM_THREADS=2 %t end-thread | FileCheck %s -DLOADED=0 -DLAST=2
+// RUN: env OMP_NUM_THREADS=2 OMP_PROC_BIND=false %t end-thread \
+// RUN:   | FileCheck %s -DLOADED=1 -DLAST=1
 
 // CHECK:      ran 1, loaded 0
 // CHECK-NEXT: ran 2, loaded [[LOADED]]

@@ -90,6 +90,31 @@ static void forkWhileComputing(void) {
   pthread_join(Other, NULL);
 }
 
+static void computeOnce(void) { compute((void *)1); }
+
+static void forkWithHandlers(void) {
+  int Status;
+  compute((void *)1);
+  if (fork() == 0)
+    _exit(0);
+  require(wait(&Status) > 0 && Status == 0, "the child");
+}
+
+/// Computing is no cancellation point, nor is the end of the thread.
+static void *computeWhenCancelled(void *Result) {
+  pthread_cancel(pthread_self());
+  compute((void *)1);
+  return Result;
+}
+
+static void withPendingCancellation(void) {
+  pthread_t Other;
+  void *Result;
+  pthread_create(&Other, NULL, computeWhenCancelled, &Other);
+  pthread_join(Other, &Result);
+  require(Result == &Other, "the thread's result");
+}
+
 static void fromThreads(void) {
   pthread_t Others[2];
   compute((void *)2);
@@ -122,11 +147,17 @@ int main(int Argc, char **Argv) {
   void *Library = load("./plain.so"), *Memory = malloc(Bytes);
   Expected = Work(Memory);
   free(Memory);
+  if (strcmp(Argv[2], "handlers") == 0)
+    pthread_atfork(computeOnce, computeOnce, computeOnce);
   Library = load(Argv[1]);
   if (strcmp(Argv[2], "signals") == 0)
     underSignals();
   else if (strcmp(Argv[2], "fork") == 0)
     forkWhileComputing();
+  else if (strcmp(Argv[2], "handlers") == 0)
+    forkWithHandlers();
+  else if (strcmp(Argv[2], "cancel") == 0)
+    withPendingCancellation();
   else if (strcmp(Argv[2], "threads") == 0)
     fromThreads();
   else if (strcmp(Argv[2], "memory") == 0)

@@ -1,0 +1,59 @@
+//===- LastThread.cpp - Ends a process that has only workers left ---------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Runtime/LastThread.h"
+
+#include "weft/Runtime/ThreadStart.h"
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace weft::rt;
+
+static constexpr useconds_t PollMicroseconds = 50'000;
+
+/// It stays among the threads, as a zombie.
+static bool hasMainEnded() {
+  std::array<char, 128> Status = {};
+  int File = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  if (File < 0)
+    return false;
+  bool WasRead = read(File, Status.data(), Status.size() - 1) > 0;
+  close(File);
+  const char *AfterName = std::strrchr(Status.data(), ')');
+  return WasRead && AfterName && std::strncmp(AfterName, ") Z", 3) == 0;
+}
+
+static void *watch(void *Count) {
+  auto &OwnThreads = *static_cast<std::atomic<int64_t> *>(Count);
+  ++OwnThreads;
+  while (countThreads() != OwnThreads + 1 || !hasMainEnded())
+    usleep(PollMicroseconds);
+  std::exit(0);
+}
+
+static void startWatching(void *Count) {
+  static std::atomic<pid_t> Watched = 0;
+  if (Watched.exchange(getpid()) == getpid())
+    return;
+  sigset_t Mask = blockAsynchronousSignals();
+  if (pthread_t Watcher; pthread_create(&Watcher, nullptr, watch, Count) == 0)
+    pthread_detach(Watcher);
+  pthread_sigmask(SIG_SETMASK, &Mask, nullptr);
+}
+
+void weft::rt::exitWithLastThread(std::atomic<int64_t> &OwnThreads) {
+  static pthread_once_t Once = PTHREAD_ONCE_INIT;
+  static pthread_key_t Key;
+  static bool HasKey = false;
+  pthread_once(&Once,
+               [] { HasKey = pthread_key_create(&Key, startWatching) == 0; });
+  if (HasKey)
+    pthread_setspecific(Key, &OwnThreads);
+}
