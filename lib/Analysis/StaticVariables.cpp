@@ -7,6 +7,7 @@
 #include "weft/Analysis/StaticVariables.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -36,28 +37,34 @@ bool weft::isReachedOnlyByName(const Value &Object) {
 }
 
 /// Whether no other static pointer can get the \p Block.
-static bool isFreshFor(const GlobalVariable &Pointer, const Value &Block) {
+static bool isFreshFor(const GlobalVariable &Pointer, const Value &Block,
+                       const TargetLibraryInfo &TLI) {
   if (isa<ConstantPointerNull>(Block))
     return true;
-  // An allocator that can be inlined may hand out a block again with no call.
+  // An allocator that can be inlined, if only at the link, may hand out a block
+  // again with no call.
   const Function *Allocator = isNoAliasCall(&Block)
                                   ? cast<CallBase>(Block).getCalledFunction()
                                   : nullptr;
+  LibFunc Known;
   return Allocator && Allocator->isDeclaration() &&
+         TLI.getLibFunc(*Allocator, Known) &&
          none_of(Block.users(), [&](const User *U) {
            const Value *To = isa<StoreInst>(U) ? U->getOperand(1) : nullptr;
            return isa_and_present<GlobalVariable>(To) && To != &Pointer;
          });
 }
 
-static bool ownsItsBlock(const GlobalVariable &Pointer) {
+static bool ownsItsBlock(const GlobalVariable &Pointer,
+                         const TargetLibraryInfo &TLI) {
   return Pointer.hasLocalLinkage() && !Pointer.hasSection() &&
          Pointer.hasDefinitiveInitializer() &&
          isa<ConstantPointerNull>(Pointer.getInitializer()) &&
          all_of(Pointer.users(), [&](const User *U) {
            const auto *Store = dyn_cast<StoreInst>(U);
            return isa<LoadInst>(U) ||
-                  (Store && isFreshFor(Pointer, *Store->getValueOperand()));
+                  (Store &&
+                   isFreshFor(Pointer, *Store->getValueOperand(), TLI));
          });
 }
 
@@ -73,9 +80,11 @@ static const Value *sourceOf(const Value &Address) {
 }
 
 bool weft::separateStaticBlocks(Module &M) {
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
+  TargetLibraryInfo TLI(Library);
   SmallVector<const GlobalVariable *> Pointers;
   for (const GlobalVariable &Variable : M.globals())
-    if (Pointers.size() < MostBlocks && ownsItsBlock(Variable))
+    if (Pointers.size() < MostBlocks && ownsItsBlock(Variable, TLI))
       Pointers.push_back(&Variable);
   if (Pointers.size() < 2)
     return false;

@@ -17,7 +17,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/DCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
-
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -37,15 +36,15 @@ static void inlineAll(SmallVectorImpl<CallBase *> &Work,
 
 /// The tags of an external procedure have the name from before it was given its
 /// symbol, such as _QPsolve for solve_.
-static bool isTaggedAs(StringRef Name, StringRef Symbol) {
-  return Name == Symbol ||
-         (Name.consume_front("_QP") && Symbol.consume_front(Name) &&
-          (Symbol.empty() || Symbol == "_"));
+static bool isTagOf(StringRef Name, const Function &F) {
+  return Name == F.getName() ||
+         (Name.consume_front("_QP") && F.getName() == (Name + "_").str() &&
+          !F.getParent()->getFunction(Name));
 }
 
 /// flang's tags say that a procedure's arguments do not overlap, which holds
 /// within one call. Unlike scopes, inlining does not renew them for each.
-static void dropCalleesFortranTags(Function &F, StringRef OwnName) {
+static void dropCalleesFortranTags(Function &F, const Function &Original) {
   for (Instruction &I : instructions(F)) {
     const MDNode *Node = I.getMetadata(LLVMContext::MD_tbaa);
     while (Node && Node->getNumOperands() > 1)
@@ -55,7 +54,7 @@ static void dropCalleesFortranTags(Function &F, StringRef OwnName) {
                            : nullptr;
     if (StringRef Name = Root ? Root->getString() : "";
         Name.consume_front("Flang function root ") &&
-        !isTaggedAs(Name.split(' ').first, OwnName))
+        !isTagOf(Name.split(' ').first, Original))
       I.setMetadata(LLVMContext::MD_tbaa, nullptr);
   }
 }
@@ -99,7 +98,7 @@ ScratchFunction::ScratchFunction(Function &Original, ArrayRef<Loop *> Nests,
   inlineAll(Work, [&](const CallBase &Call) {
     return Calls.summarize(Call).V == Callees::Inlinable;
   });
-  dropCalleesFortranTags(*Copy, Original.getName());
+  dropCalleesFortranTags(*Copy, Original);
   FAM.clear(*Copy, "");
   canonicalize(*Copy, FAM);
 }

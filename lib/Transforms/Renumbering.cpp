@@ -20,6 +20,18 @@ void weft::forEachPolynomial(const Tasklet &T,
                 [&](const Expr &E) { Visit(const_cast<Expr &>(E).Position); });
 }
 
+/// The larger of \p Trips and those of \p L for any of its tasklets.
+static std::optional<int64_t> mostTrips(const Region &R, const SourceLoop &L,
+                                        std::optional<int64_t> Trips) {
+  for (const std::unique_ptr<Tasklet> &T : R.Tasklets)
+    if (unsigned Dim = find(T->Loops, &L) - T->Loops.begin();
+        Trips && Dim < T->depth()) {
+      std::optional<int64_t> Own = constantExtent(T->Domain, Dim);
+      Trips = Own ? std::max(Trips, Own) : std::nullopt;
+    }
+  return Trips;
+}
+
 void weft::removeLoop(Region &R, Tasklet &T, unsigned Dim,
                       const Polynomial &Fixed, const isl::set &Domain) {
   forEachPolynomial(T, [&](Polynomial &P) {
@@ -35,7 +47,7 @@ void weft::removeLoop(Region &R, Tasklet &T, unsigned Dim,
   for (SourceLoop &L : R.Loops)
     if (unsigned Own = find(T.Loops, &L) - T.Loops.begin();
         Own >= Dim && Own < T.depth())
-      L.MaxTrips = constantExtent(T.Domain, Own);
+      L.MaxTrips = mostTrips(R, L, constantExtent(T.Domain, Own));
 }
 
 void weft::insertBlockLoop(Region &R, const Band &Rows, unsigned Depth,

@@ -87,6 +87,9 @@ static std::optional<Removed> remove(Region &R, const Region::TileLoop &Tile) {
     Result.Outside.assign(T->Loops.begin(), find(T->Loops, Tile.Source));
   }
 
+  // Also where the tiles are not reached: the test that avoids them goes too.
+  isl::set HasSize = isPositive(R, Tile.Size, 0).params();
+  R.Assumed.Violated = R.Assumed.Violated.unite(HasSize.complement());
   unsigned Dim = Result.Outside.size();
   SmallPtrSet<Container *, 8> Private;
   for (const Tasklet *T : Inside)
@@ -100,7 +103,7 @@ static std::optional<Removed> remove(Region &R, const Region::TileLoop &Tile) {
   for (Tasklet *T : Inside)
     removeLoop(R, *T, Dim, 0,
                T->Domain.project_out(isl::dim::set, Dim, 1)
-                   .gist_params(isPositive(R, Tile.Size, 0).params())
+                   .gist_params(HasSize)
                    .coalesce()
                    .remove_redundancies());
   return Result;

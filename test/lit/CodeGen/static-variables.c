@@ -12,11 +12,14 @@
 // are still tested.
 // RUN: llvm-extract --func=shared -S %t | grep vector.memcheck
 // RUN: llvm-extract --func=copied -S %t | grep vector.memcheck
+// RUN: llvm-extract --func=pooled -S %t | grep vector.memcheck
 // RUN: grep 'ptrtoint (ptr @exposed' %t
 
 #include <stdlib.h>
 
-static double *x, *y, *first, *second, *copy;
+__attribute__((malloc)) double *fromPool(int n);
+
+static double *x, *y, *first, *second, *copy, *pool;
 static double step, exposed;
 
 double *setUp(int n, double value) {
@@ -24,6 +27,7 @@ double *setUp(int n, double value) {
   y = malloc(sizeof(double) * n * n);
   first = second = malloc(sizeof(double) * n);
   copy = x;
+  pool = fromPool(n);
   step = value;
   return &exposed;
 }
@@ -43,3 +47,4 @@ void taken(int n) {
 LEFT_ALONE(apart, x, y)
 LEFT_ALONE(shared, first, second)
 LEFT_ALONE(copied, x, copy)
+LEFT_ALONE(pooled, x, pool)

@@ -73,6 +73,18 @@ KERNEL void otherSize(int n, int t, int u, double *a) {
       a[i] += 1;
 }
 
+// A size below one means no tiles.
+KERNEL void optional(int n, int t, double *a) {
+  for (int i = 0; i < n; i++)
+    if (t > 0) {
+      TILES(j, n, t) POINTS(j, n, t)
+        a[j * n + i] += 1;
+    } else {
+      for (int j = 0; j < n; j++)
+        a[j * n + i] += 2;
+    }
+}
+
 int main(void) {
   enum { N = 131, Area = N * N };
   int sizes[] = {1, 7, 32, 1000};
@@ -88,5 +100,6 @@ int main(void) {
     RUN(counted(Area, t, doubles(Area)));
     RUN(oneSum(N, t, doubles(1), doubles(Area)));
     RUN(otherSize(Area, t, 5, doubles(Area)));
+    RUN(optional(N, t - 7, doubles(Area)));
   }
 }
