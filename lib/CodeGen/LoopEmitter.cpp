@@ -479,6 +479,9 @@ void LoopEmitter::withPromotion(const AstLoop &L, Span Range, const Position &P,
           Tasklets.Promoted[{M, Copy}] = Slot;
         Slots.emplace_back(&Write, At, Slot);
       }
+    SaveAndRestore InWave(Tasklets.IsInWave,
+                          P.Copies.Count > 1 &&
+                              S.Rows.begin()->second.Skew != 0);
     Loop();
     Tasklets.Promoted = std::move(Before);
     for (const auto &[Write, At, Slot] : Slots)

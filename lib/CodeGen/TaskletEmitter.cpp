@@ -226,6 +226,8 @@ void TaskletEmitter::store(const Memlet &M, const Site &At, Value *V,
                            Value *Mask) {
   V = widen(V, At.Width);
   if (AllocaInst *Slot = Promoted.lookup({&M, At.Copy})) {
+    if (IsInWave && V->getType()->isFloatingPointTy())
+      V = E.B.CreateArithmeticFence(V, V->getType());
     E.B.CreateStore(V, Slot);
     return;
   }

@@ -46,6 +46,9 @@ public:
   /// The stack slots that stand for memory during a loop, by memlet and copy.
   llvm::DenseMap<std::pair<const Memlet *, unsigned>, llvm::AllocaInst *>
       Promoted;
+  /// Each copy reads what the one before has just stored. LLVM must not pack
+  /// their registers into a vector, which would wait for all those stores.
+  bool IsInWave = false;
   /// Where the user's arrays are, if not in their own memory.
   llvm::DenseMap<const Container *, llvm::Value *> Bases;
   /// Containers that do not change while the current function runs.
