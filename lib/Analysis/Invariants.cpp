@@ -93,13 +93,19 @@ unsigned Invariants::shapeOf(const Value *V) {
 /// A store to the load's own object would fail the guard every time, so such a
 /// load is left to dependence analysis.
 bool Invariants::isOverwritten(LoadInst &Load) {
-  const Value *Object = getUnderlyingObject(Load.getPointerOperand(), 0);
+  SmallVector<const Value *> Sources;
+  getUnderlyingObjects(Load.getPointerOperand(), Sources, nullptr, 0);
+  // The guard can tell which of several it is, but not for a private array.
+  erase_if(Sources, [](const Value *V) { return !isa<AllocaInst>(V); });
+  Sources.push_back(getUnderlyingObject(Load.getPointerOperand(), 0));
   return any_of(Stores, [&](const StoreInst *Store) {
     SmallVector<const Value *> Targets;
     getUnderlyingObjects(Store->getPointerOperand(), Targets, nullptr, 0);
     return any_of(Targets, [&](const Value *Target) {
-      return shapeOf(Target) == shapeOf(Object) &&
-             mayAlias(Object, &Load, Target, Store);
+      return any_of(Sources, [&](const Value *Source) {
+        return shapeOf(Target) == shapeOf(Source) &&
+               mayAlias(Source, &Load, Target, Store);
+      });
     });
   });
 }

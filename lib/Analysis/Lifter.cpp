@@ -7,85 +7,16 @@
 #include "weft/Analysis/Lifter.h"
 
 #include "EntryConditions.h"
+#include "LoopArrays.h"
 #include "TaskletBuilder.h"
 #include "weft/Analysis/Refusal.h"
 #include "weft/Analysis/Screen.h"
-#include "weft/Analysis/SourceNames.h"
 #include "weft/Analysis/Sweeps.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 using namespace weft;
-
-/// A temporary has no strides for the guard to check, so each of \p M's
-/// subscripts is assumed to stay inside its row.
-static bool assumeWithinRows(const Memlet &M, Indices &Values) {
-  ArrayRef<Polynomial> Strides = M.Data->Strides;
-  for (size_t Dim = 1; Dim < Strides.size(); ++Dim) {
-    auto [Length, Rest] = Strides[Dim - 1].divide(Strides[Dim]);
-    if (!Rest.isZero())
-      return false;
-    const BasicBlock *At = M.Origin->getParent();
-    Values.assumeNonNegative(M.Subscripts[Dim], At);
-    Values.assumeNonNegative(Length - 1 - M.Subscripts[Dim], At);
-  }
-  return Strides.back().asConstant().has_value();
-}
-
-/// An array that is declared inside a loop is private to its iterations. The
-/// region must not use its stack slot, which others may hold in the meantime.
-static Error privatizeLocalArrays(Region &R, const FunctionAnalyses &FA,
-                                  ControlFlow &Flow) {
-  for (Container &C : R.Containers) {
-    const Value *Object = C.Base ? getUnderlyingObject(C.Base) : nullptr;
-    if (!isa_and_present<AllocaInst>(Object))
-      continue;
-    SmallVector<const Instruction *> Markers;
-    for (const User *U : Object->users())
-      if (const auto *I = cast<Instruction>(U);
-          I->isLifetimeStartOrEnd() && R.Nest.contains(I))
-        Markers.push_back(I);
-    std::vector<Memlet *> Accesses = R.memletsOf(C);
-    if (Markers.empty() || Accesses.empty())
-      continue;
-    const Loop *Home = FA.LI.getLoopFor(Markers.front()->getParent());
-    bool IsWhole =
-        count_if(R.Containers, [&](const Container &Other) {
-          return Other.Base && getUnderlyingObject(Other.Base) == Object;
-        }) == 1;
-    if (!IsWhole ||
-        any_of(Markers,
-               [&](const Instruction *I) {
-                 return FA.LI.getLoopFor(I->getParent()) != Home;
-               }) ||
-        any_of(Accesses,
-               [&](const Memlet *M) { return !Home->contains(M->Origin); }))
-      return refuse(Reason::UnsupportedOperation, Markers.front(),
-                    "this use of a local array");
-    for (Container &Other : R.Containers)
-      erase(Other.Twins, &C);
-    // Flat subscripts need no check that rows stay apart.
-    bool IsFlat =
-        all_of(Accesses, [](const Memlet *M) { return M->Offset.isAffine(); });
-    for (Memlet *M : Accesses) {
-      if (IsFlat)
-        M->Subscripts = {M->Offset};
-      else if (!assumeWithinRows(*M, Flow.Values))
-        return refuse(Reason::NonAffineWrite, M->Origin,
-                      describeArrayOf(*M->Origin));
-    }
-    C.Base = nullptr;
-    C.Strides.clear();
-    C.Twins.clear();
-    C.PrivateDepth = Flow.Values.depthOf(Home->getHeader());
-    for (Memlet *M : Accesses)
-      R.redirectToPrivate(*M, C);
-  }
-  return Error::success();
-}
 
 namespace {
 struct OpaqueAttempt {
@@ -109,7 +40,7 @@ static Error buildTasklets(Region &R, const FunctionAnalyses &FA,
   if (Error E = buildPureTasklets(R, FA, Flow, Memory))
     return E;
   erase_if(R.Tasklets, [](const auto &T) { return isEmpty(T->Domain); });
-  if (Error E = privatizeLocalArrays(R, FA, Flow))
+  if (Error E = privatizeLoopArrays(R, FA, Flow))
     return E;
   return CollectConditions();
 }

@@ -18,7 +18,8 @@ static bool isCallOf(const Value &V, LibFunc Wanted,
                      const TargetLibraryInfo &TLI) {
   const auto *Call = dyn_cast<CallInst>(&V);
   LibFunc Func;
-  return Call && TLI.getLibFunc(*Call, Func) && TLI.has(Func) && Func == Wanted;
+  return Call && TLI.getLibFunc(*Call, Func) && TLI.has(Func) &&
+         Func == Wanted && Call->getCalledFunction()->isDeclaration();
 }
 
 bool weft::isLocalAllocation(const Value &V, const Loop &Nest,

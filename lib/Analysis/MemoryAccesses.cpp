@@ -121,8 +121,33 @@ bool MemoryAccesses::mayOverlap(const Assumptions::Layer &A,
   return false;
 }
 
+/// Whether the type-based tag of \p I is that of a C array of numbers.
+static bool isPlainNumber(const Instruction *I) {
+  const MDNode *Tag = I->getMetadata(LLVMContext::MD_tbaa);
+  if (!Tag || Tag->getOperand(0) != Tag->getOperand(1))
+    return false;
+  const auto *Name =
+      dyn_cast<MDString>(cast<MDNode>(Tag->getOperand(1))->getOperand(0));
+  return Name && is_contained({"short", "int", "long", "long long", "_Float16",
+                               "float", "double", "long double"},
+                              Name->getString());
+}
+
+/// A store gives allocated memory its own type, so a loop may convert an array
+/// where it lies.
+bool MemoryAccesses::mayConvertInPlace(const Container &A,
+                                       const Container &B) const {
+  auto IsPlain = [&](const Container &C) {
+    return !C.HoistedLoad && C.Tables.empty() &&
+           all_of(accessesTo(C), isPlainNumber);
+  };
+  return IsPlain(A) && IsPlain(B) &&
+         Flow.Fixed.mayAlias(A.Base, nullptr, B.Base, nullptr);
+}
+
 bool MemoryAccesses::mayOverlap(const Container &A, const Container &B) const {
-  return mayOverlap({&A, unsigned(A.Tables.size()), 0, {}},
+  return mayConvertInPlace(A, B) ||
+         mayOverlap({&A, unsigned(A.Tables.size()), 0, {}},
                     {&B, unsigned(B.Tables.size()), 0, {}});
 }
 

@@ -48,6 +48,7 @@ private:
   /// An access, anywhere in the object that a pointer is based on.
   using Probe = std::pair<const llvm::Value *, const llvm::Instruction *>;
 
+  bool mayConvertInPlace(const Container &A, const Container &B) const;
   Container &createContainer(const RowPath &Path, unsigned ElementBytes);
   std::vector<Probe> probesOf(const Assumptions::Layer &Layer) const;
   llvm::Error checkRows(const llvm::Instruction &I, const RowPath &Path);

@@ -363,8 +363,11 @@ const Expr *PureTaskletBuilder::position(Instruction &I, const BasicBlock *At) {
   // A local array is not where the pointer would say.
   std::optional<Address> Where =
       I.getType()->isPointerTy() ? Flow.Values.address(&I, At) : std::nullopt;
+  SmallVector<const Value *> Objects;
+  if (Where)
+    getUnderlyingObjects(Where->Base, Objects, nullptr, /*MaxLookup=*/0);
   if (!Where || !Flow.Fixed.get(Where->Base) ||
-      isa<AllocaInst>(getUnderlyingObject(Where->Base))) {
+      any_of(Objects, IsaPred<AllocaInst>)) {
     fail(I, "a moving pointer or counter that is used as data");
     return &Index;
   }

@@ -26,14 +26,16 @@ static constexpr StringLiteral NoUnrollHint = "llvm.loop.unroll.disable";
 static bool isErfc(const CallBase &Call, const TargetLibraryInfo &TLI) {
   const Function &Callee = *Call.getCalledFunction();
   Type *Ty = Call.getType();
-  return Callee.isDeclaration() && !Call.isNoBuiltin() &&
-         TLI.has(LibFunc_erf) &&
+  return !Call.isNoBuiltin() && TLI.has(LibFunc_erf) &&
          Callee.getName() == (Ty->isFloatTy() ? "erfcf" : "erfc") &&
          (Ty->isFloatTy() || Ty->isDoubleTy()) && Call.arg_size() == 1 &&
          Call.getArgOperand(0)->getType() == Ty;
 }
 
 static bool isMathFunction(const CallBase &Call, const TargetLibraryInfo &TLI) {
+  // A program may have a function of its own by such a name.
+  if (!Call.getCalledFunction()->isDeclarationForLinker())
+    return false;
   if (isErfc(Call, TLI))
     return true;
   LibFunc Func;

@@ -160,12 +160,22 @@ bool Move::mayPostpone(const Instruction &Release) const {
          });
 }
 
+/// Others that do not return, such as err, may report errno.
+static bool failsWithoutErrno(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  StringRef Name = Callee ? Callee->getName() : "";
+  return Call.doesNotReturn() &&
+         (is_contained({"abort", "exit", "__assert_fail", "llvm.trap"}, Name) ||
+          Name.starts_with("_FortranA") ||
+          (Name.starts_with("_ZSt") && Name.contains("__throw_")));
+}
+
 /// After such an exit, errno holds a new value or is of no more use.
 static bool isFailure(const BasicBlock &From, const BasicBlock &To) {
   const auto *First = dyn_cast<CallBase>(To.getFirstNonPHIIt());
   CmpPredicate Predicate;
   Instruction *Tested;
-  if (To.isEHPad() || (First && First->doesNotReturn()))
+  if (To.isEHPad() || (First && failsWithoutErrno(*First)))
     return true;
   const Instruction *Test = From.getTerminator();
   return isa<BranchInst>(Test) &&

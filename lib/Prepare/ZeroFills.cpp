@@ -110,7 +110,11 @@ void DeadFills::collect(const Region &R) {
     DominatorTree DT(*R.Nest.getHeader()->getParent());
     std::optional<LocalObject> Object = LocalObject::behind(*Data->Base, DT);
     auto IsInside = [&](const Instruction *I) { return R.Nest.contains(I); };
-    if (!Object || !all_of(Object->Reads, IsInside))
+    auto IsOwn = [&](const Instruction *I) {
+      return LocalObject::behind(*I->getOperand(0), DT).has_value();
+    };
+    if (!Object || !all_of(Object->Reads, IsInside) ||
+        !all_of(Object->Releases, IsOwn))
       continue;
     // Zeros that all come first, and each once, may come in any order.
     LocalObject::Blocks Later = Object->blocksFrom(R.Nest.getHeader());
@@ -121,7 +125,7 @@ void DeadFills::collect(const Region &R) {
                  !Object->blocksFrom(to_vector(successors(BB))).contains(BB);
         }))
       for (Instruction *I : Object->Writes)
-        if (isa<MemSetInst>(I))
+        if (isa<MemSetInst>(I) && IsOwn(I))
           Fills.insert({I, {*Object, &R.Nest}});
   }
 }

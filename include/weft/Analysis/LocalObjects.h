@@ -45,6 +45,7 @@ struct LocalObject {
   llvm::Instruction *Allocation = nullptr;
   /// All that may point into it.
   llvm::SmallPtrSet<const llvm::Value *, 16> Pointers = {};
+  /// All that may touch it. Through a choice of pointers, they may miss it.
   llvm::SmallVector<llvm::Instruction *> Reads = {}, Writes = {}, Releases = {};
 };
 

@@ -140,7 +140,22 @@ SUPPORT void check(int n) {
     RUN(apart[k / 2](n, doubles(n), doubles(n), k % 2));
 }
 
+SUPPORT __attribute__((noreturn)) void giveUp(void) {
+  printf("errno %d\n", errno);
+  exit(0);
+}
+
+KERNEL void reportsErrno(int n, const double *x, double *y) {
+  double *t = NEW(n);
+  EACH t[i] = log(x[i]);
+  if (n > 1000)
+    giveUp();
+  EACH y[i] = t[i] * t[i];
+  free(t);
+}
+
 int main(void) {
   check(1);
   check(2503);
+  RUN(reportsErrno(2000, doubles(2000), doubles(2000)));
 }

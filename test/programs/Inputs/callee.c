@@ -1,0 +1,1 @@
+double weigh(double x) { return x * 0.75 + 1; }
