@@ -64,6 +64,11 @@ private:
   bool isKnownOnEntry(const Value *V) const {
     return V && DT.dominates(V, Nest.getLoopPreheader()->getTerminator());
   }
+  bool isKnownOnEntry(const SCEV *S) const {
+    return !isa<SCEVCouldNotCompute>(S) && SE.isLoopInvariant(S, &Nest) &&
+           Expander.isSafeToExpandAt(S,
+                                     Nest.getLoopPreheader()->getTerminator());
+  }
   Value *dimension(int64_t Field, size_t Dim) const {
     return Fields.lookup(Field + int64_t(Dim) * DimensionBytes);
   }
@@ -117,6 +122,10 @@ bool Assignment::readDescriptor() {
   auto *Type = dyn_cast_or_null<ConstantInt>(Fields.lookup(TypeField));
   auto *Block = dyn_cast_or_null<CallInst>(Fields.lookup(BaseField));
   LibFunc Func;
+  // A program's own array may keep its elements from one run to the next.
+  if (const Loop *Around = Nest.getParentLoop();
+      Around && Block && !Around->contains(Block))
+    return false;
   return Type && Type->getValue().ult(FirstCompositeType) && Block &&
          TLI.getLibFunc(*Block, Func) && Func == LibFunc_malloc &&
          Fields.contains(LengthField);
@@ -133,11 +142,7 @@ std::optional<Walk> Assignment::walkOf(Instruction &Access) {
     if (Access.getParent() == L->getHeader())
       return std::nullopt;
   }
-  auto IsKnown = [&](const SCEV *S) {
-    return SE.isLoopInvariant(S, &Nest) &&
-           Expander.isSafeToExpandAt(S,
-                                     Nest.getLoopPreheader()->getTerminator());
-  };
+  auto IsKnown = [&](const SCEV *S) { return isKnownOnEntry(S); };
   return IsKnown(W.Start) && all_of(W.Steps, IsKnown) ? std::optional(W)
                                                       : std::nullopt;
 }
@@ -165,7 +170,8 @@ bool Assignment::matchStore() {
     return false;
   for (auto [Dim, Step] : enumerate(W->Steps))
     if (!dimension(ExtentField, Dim) || !dimension(StrideField, Dim) ||
-        SE.getSCEV(dimension(StrideField, Dim)) != Step)
+        SE.getSCEV(dimension(StrideField, Dim)) != Step ||
+        !isKnownOnEntry(SE.getBackedgeTakenCount(Loops[Dim])))
       return false;
   Write = *W;
   // Nothing else may look at the temporary.
@@ -232,8 +238,8 @@ std::pair<Value *, Value *> Assignment::bytesOf(IRBuilder<> &B, const Walk &W,
 }
 
 void Assignment::rewrite() {
-  // 1. The target has the temporary's layout. If it is not allocated, the other
-  // fields may be undefined.
+  // 1. The target has the temporary's layout, which the loops fill. If it is
+  // not allocated, the other fields may be undefined.
   IRBuilder<> B(Nest.getLoopPreheader()->getTerminator());
   auto LoadField = [&](Type *Ty, int64_t Offset) {
     return B.CreateLoad(Ty, B.CreatePtrAdd(Target, B.getInt64(Offset)));
@@ -250,6 +256,11 @@ void Assignment::rewrite() {
   for (int64_t Offset : Offsets) {
     Value *Own = Fields.lookup(Offset);
     Require(B.CreateICmpEQ(LoadField(Own->getType(), Offset), Own));
+  }
+  for (auto [Dim, L] : enumerate(Loops)) {
+    Value *Trips = expand(SE.getBackedgeTakenCount(L));
+    Require(B.CreateICmpEQ(B.CreateZExt(Trips, B.getInt64Ty()),
+                           dimension(ExtentField, Dim)));
   }
 
   // 2. Each read is of the element to be written, or outside the target.

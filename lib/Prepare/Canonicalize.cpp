@@ -96,7 +96,7 @@ static Value *elementCount(Value *Bytes, uint64_t Size, IRBuilder<> &B) {
     return B.getInt64(Factor->getZExtValue() / Size);
   if (match(Bytes, m_c_Mul(m_Value(X), m_APInt(Factor))) &&
       Factor->urem(Size) == 0)
-    return B.CreateMul(X, B.getInt64(Factor->getZExtValue() / Size));
+    return B.CreateMul(X, B.getInt(Factor->sdiv(int64_t(Size))));
   return match(Bytes, m_Shl(m_Value(X), m_SpecificInt(Log2_64(Size))))
              ? X
              : nullptr;

@@ -67,7 +67,7 @@ static bool addsNoOrder(const Region &R, ArrayRef<Memlet *> Uses,
   if (Start.K != Expr::Read || Start.Source->Data != Output.Data)
     Depth = 0;
   // A time loop, which moves no subscript, runs in order anyway.
-  while (Depth < Output.Owner->depth() &&
+  while (Depth < Uses.front()->Data->PrivateDepth &&
          all_of(
              Uses,
              [&](const Memlet *Use) {

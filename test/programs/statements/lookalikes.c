@@ -56,12 +56,37 @@ KERNEL void widen(int n, double *to, const float *from) {
     to[i] = from[i] / 3.0;
 }
 
+// Only the last of the sums is kept.
+KERNEL void lastSum(int n, int m, int terms, const double *a,
+                    double (*restrict c)[2]) {
+  for (int i = 0; i < n; i++) {
+    double w[64];
+    for (int j = 0; j < m; j++)
+      w[j] = c[i][1];
+    for (int k = 0; k < terms; k++)
+      for (int j = 0; j < m; j++)
+        w[j] += a[i * 64 + j];
+    for (int j = 0; j < m; j++)
+      c[i][0] = w[j];
+  }
+}
+
+KERNEL void clearedEnd(int n, long back, double (*a)[500], const double *b) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++)
+      a[i][j] = b[j] * 2 + i;
+    memset(&a[i][n + back], 0, back * -8);
+  }
+}
+
 int main(void) {
   enum { N = 300000 };
   RUN(chosenArray(N, 1, doubles(N + 16), doubles(16), doubles(N)));
   RUN(chosenElement(N, 3, 1, doubles(N + 8), doubles(N)));
   RUN(chosenFill(N, doubles(N), doubles(N), doubles(N)));
   RUN(ownFunction(N, doubles(N), doubles(N)));
+  RUN(lastSum(300, 64, 50, doubles(300 * 64), (void *)doubles(600)));
+  RUN(clearedEnd(500, -4, (void *)doubles(500 * 500), doubles(500)));
   void *block = doubles(N);
   RUN(narrow(N, block, block));
   block = floats(2 * N);
