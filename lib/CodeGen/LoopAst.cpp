@@ -163,8 +163,13 @@ isl::ast_expr weft::toAstExpr(const isl::pw_aff &A) {
   Bound = isl_pw_aff_move_dims(Bound, isl_dim_param, 0, isl_dim_in, 0, Rank);
   isl::pw_aff OfParameters =
       isl::manage(isl_pw_aff_project_domain_on_params(Bound));
-  return isl::ast_build::from_context(OfParameters.domain().coalesce())
-      .expr_from(OfParameters);
+  // The context only simplifies, and one of many parts takes seconds to.
+  constexpr int MostParts = 6;
+  isl::set Context = OfParameters.domain();
+  Context = isl_set_n_basic_set(Context.get()) > MostParts
+                ? isl::set::universe(Context.get_space())
+                : Context.coalesce();
+  return isl::ast_build::from_context(Context).expr_from(OfParameters);
 }
 
 std::optional<unsigned> weft::iteratorDepthOf(const isl::ast_expr &X) {
