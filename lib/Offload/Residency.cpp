@@ -231,7 +231,9 @@ void FunctionResidency::notice(Instruction &I, StringRef Function, Value *Begin,
 /// What the device holds of an object whose life ends need not come home.
 bool FunctionResidency::noticeDeath(Instruction &I, Value *Object) {
   Value *Bytes = nullptr;
-  if (uint64_t Size; getObjectSize(Object, Size, F.getDataLayout(), &TLI))
+  // The size is zero from in front of an object, where its header may be.
+  if (uint64_t Size;
+      getObjectSize(Object, Size, F.getDataLayout(), &TLI) && Size != 0)
     Bytes = ConstantInt::get(Type::getInt64Ty(F.getContext()), Size);
   else if (auto *Call = dyn_cast<CallBase>(Object);
            Call && isAllocationFn(Call, &TLI))
@@ -245,6 +247,9 @@ bool FunctionResidency::noticeDeath(Instruction &I, Value *Object) {
 }
 
 bool FunctionResidency::noticeCall(CallBase &Call) {
+  // Nothing may come between it and the return.
+  if (Call.isMustTailCall())
+    return false;
   if (auto *Block = dyn_cast<MemIntrinsic>(&Call);
       Block && !Block->isVolatile()) {
     if (auto *Copy = dyn_cast<MemTransferInst>(Block))
@@ -265,15 +270,20 @@ bool FunctionResidency::noticeCall(CallBase &Call) {
     return true;
   }
 
-  // A call that may not return could leave by exit() or longjmp(). Zeroed
-  // memory may lie in what a device holds past the end of an array.
+  // A call that may not return could leave by exit() or longjmp(). New memory
+  // with contents may lie in what a device holds past the end of an array.
   MemoryEffects Effects = Call.getMemoryEffects()
                               .getWithoutLoc(IRMemLocation::InaccessibleMem)
                               .getWithoutLoc(IRMemLocation::ErrnoMem);
   Constant *Fresh =
       getInitialValueOfAllocation(&Call, &TLI, Type::getInt8Ty(F.getContext()));
+  bool MayBringData =
+      isModSet(
+          Call.getMemoryEffects().getModRef(IRMemLocation::InaccessibleMem)) &&
+      !Call.getType()->isVoidTy() && !Call.getType()->isFloatingPointTy() &&
+      !isa_and_present<UndefValue>(Fresh);
   return Effects.doesNotAccessMemory() && Call.willReturn() &&
-         Call.doesNotThrow() && !(Fresh && Fresh->isNullValue());
+         Call.doesNotThrow() && !MayBringData;
 }
 
 /// Returns false if \p I needs all data to be at home.
@@ -283,10 +293,12 @@ bool FunctionResidency::noticeAccesses(Instruction &I) {
   if (isa<ReturnInst>(I))
     return IsCopy &&
            all_of(instructions(F),
-                  [&](Instruction &Local) {
-                    return !isa<AllocaInst>(Local) ||
-                           (DT.dominates(&Local, &I) ? noticeDeath(I, &Local)
-                                                     : isPrivate(&Local));
+                  [&](Instruction &Own) {
+                    // One in a loop stands for many arrays.
+                    auto *Local = dyn_cast<AllocaInst>(&Own);
+                    return !Local || (Local->getParent()->isEntryBlock()
+                                          ? noticeDeath(I, Local)
+                                          : isPrivate(Local));
                   }) &&
            none_of(F.args(), std::mem_fn(&Argument::hasByValAttr));
   Value *Pointer = getLoadStorePointerOperand(&I);
