@@ -11,25 +11,15 @@
 
 #include "weft/Runtime/CpuQuota.h"
 
+#include "weft/Runtime/ReadFile.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <fcntl.h>
-#include <unistd.h>
 
-/// Leaves \p Text empty if the file cannot be read.
-template <size_t Size>
-static void readFile(const char *Path, std::array<char, Size> &Text) {
-  Text = {};
-  int File = open(Path, O_RDONLY | O_CLOEXEC);
-  if (File < 0)
-    return;
-  if (read(File, Text.data(), Size - 1) < 0)
-    Text = {};
-  close(File);
-}
+using namespace weft::rt;
 
 /// Version 2 has the quota and its period in one file, and version 1 in two.
 static int64_t countInGroup(const char *Mounts, const char *Group,

@@ -6,12 +6,12 @@
 
 #include "weft/Runtime/LastThread.h"
 
+#include "weft/Runtime/ReadFile.h"
 #include "weft/Runtime/ThreadStart.h"
 
 #include <array>
 #include <cstdlib>
 #include <cstring>
-#include <fcntl.h>
 #include <unistd.h>
 
 using namespace weft::rt;
@@ -20,14 +20,10 @@ static constexpr useconds_t PollMicroseconds = 50'000;
 
 /// It stays among the threads, as a zombie.
 static bool hasMainEnded() {
-  std::array<char, 128> Status = {};
-  int File = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-  if (File < 0)
-    return false;
-  bool WasRead = read(File, Status.data(), Status.size() - 1) > 0;
-  close(File);
+  std::array<char, 128> Status;
+  readFile("/proc/self/stat", Status);
   const char *AfterName = std::strrchr(Status.data(), ')');
-  return WasRead && AfterName && std::strncmp(AfterName, ") Z", 3) == 0;
+  return AfterName && std::strncmp(AfterName, ") Z", 3) == 0;
 }
 
 static void *watch(void *Count) {

@@ -61,7 +61,7 @@ static bool readSettings() {
 
 /// The program's fork handlers may run regions before the engine's have
 /// forgotten the parent's workers. Those regions get one worker.
-static void installForkHandlers() {
+static void runAloneWhileForking() {
   static thread_local bool WasInTask = false;
   pthread_atfork([] { WasInTask = std::exchange(InTask, true); },
                  [] { InTask = WasInTask; },
@@ -75,7 +75,7 @@ static void installForkHandlers() {
 /// is shared. Otherwise libomp is worth its start only for what it can be told.
 static void chooseEngine() {
   NoCancellation WhileLoading;
-  installForkHandlers();
+  runAloneWhileForking();
   bool ProgramHasIt = getProgramOpenMP().HasLibomp;
   const Engine *Libomp = ProgramHasIt || hasSettingsForOpenMP()
                              ? openLibomp(ProgramHasIt)

@@ -90,7 +90,6 @@ int64_t weft::rt::countStartableThreads(int64_t Wanted, size_t StackBytes) {
   // One more leaves room for libomp's own memory.
   auto *Probes =
       static_cast<Probe *>(__builtin_alloca((Wanted + 1) * sizeof(Probe)));
-  NoCancellation WhileJoining;
   Mutex Gate;
   int64_t Started = 0;
   sigset_t Mask = blockAsynchronousSignals();
