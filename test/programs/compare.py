@@ -41,6 +41,7 @@ import difflib
 import json
 import operator
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -59,6 +60,11 @@ RANK_COUNTS = (1, 2, 3, 4, 7)
 LAUNCHER = Path(__file__).resolve().parent.parent / "launch.sh"
 TIMEOUT_SECONDS = 300
 LEVELS = {"O1": ("-O1",), "O2": ("-O2",), "O3": ("-O3", "-march=native")}
+# What pays depends on the CPU's caches and preferred vectors. With these fixed,
+# the totals depend on nothing but whether it has AVX-512.
+FIXED_TUNING = ["--weft-cache=32K,512K,32M"]
+if platform.machine() == "x86_64":
+    FIXED_TUNING.append("-mtune=icelake-server")
 LTO_KINDS = ("full", "thin")
 TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress", "threads", "emulator", "mpi"}
 DIRECTIVES = "FLAGS OPTIONS SOURCES MATRIX STRESS THREADS EXPECT".split()
@@ -94,7 +100,9 @@ class Build:
     def options(self):
         stress = [f"--weft-stress={self.stress}"] * bool(self.stress)
         ranks = ["--weft-target=mpi"] * bool(self.jobs)
-        return stress + ["--weft-target=emulator"] * self.emulated + ranks
+        emulator = ["--weft-target=emulator"] * self.emulated
+        tuning = FIXED_TUNING * (self.level == "O3")
+        return (stress or tuning) + emulator + ranks
 
     def runs(self):
         """The thread count, further variables and launcher of each run."""
@@ -303,7 +311,7 @@ def find_unmet_expectations(program, build, threads, stats):
 
 def check_weft_build(driver, program, build, expected):
     binary = os.path.abspath(f"weft-{build.name()}")
-    command = [driver, *build.flags(), *program.options, *build.options()]
+    command = [driver, *build.flags(), *build.options(), *program.options]
     command += [*program.arguments, "-o", binary]
     compile_program(command)
 
