@@ -7,12 +7,11 @@
 #include "weft/Runtime/Counter.h"
 
 #include "weft/Runtime/Engine.h"
+#include "weft/Runtime/SystemCall.h"
 
 #include <ctime>
 #include <linux/futex.h>
 #include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 using namespace weft::rt;
 
@@ -55,12 +54,12 @@ void Counter::waitFor(uint32_t Next) {
   HasSleeper.store(true, std::memory_order_relaxed);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   while (get() != Next)
-    syscall(SYS_futex, &Value, FUTEX_WAIT_PRIVATE, Next - 1, nullptr);
+    callSystem(SYS_futex, &Value, FUTEX_WAIT_PRIVATE, Next - 1, nullptr);
   HasSleeper.store(false, std::memory_order_relaxed);
 }
 
 void Counter::wake() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
   if (HasSleeper.load(std::memory_order_relaxed))
-    syscall(SYS_futex, &Value, FUTEX_WAKE_PRIVATE, 1);
+    callSystem(SYS_futex, &Value, FUTEX_WAKE_PRIVATE, 1);
 }

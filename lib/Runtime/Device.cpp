@@ -14,6 +14,7 @@
 #include "weft/Runtime/Heap.h"
 
 #include <cinttypes>
+#include <fcntl.h>
 #include <unistd.h>
 
 using namespace weft::rt;
@@ -61,7 +62,7 @@ bool Device::load() {
     ScopedLock Guard(Lock);
     if (Progress == Stage::Untouched) {
       const char *File = getDriver().DeviceFile;
-      HasDeviceFile = !File || access(File, F_OK) == 0;
+      HasDeviceFile = !File || faccessat(AT_FDCWD, File, F_OK, 0) == 0;
       advance(getDriver().Load(), Stage::Loaded);
     }
   }

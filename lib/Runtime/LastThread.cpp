@@ -12,11 +12,12 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <unistd.h>
 
 using namespace weft::rt;
 
-static constexpr useconds_t PollMicroseconds = 50'000;
+static constexpr timespec PollInterval = {0, 50'000'000};
 
 /// It stays among the threads, as a zombie.
 static bool hasMainEnded() {
@@ -30,7 +31,7 @@ static void *watch(void *Count) {
   auto &OwnThreads = *static_cast<std::atomic<int64_t> *>(Count);
   ++OwnThreads;
   while (countThreads() != OwnThreads + 1 || !hasMainEnded())
-    usleep(PollMicroseconds);
+    nanosleep(&PollInterval, nullptr);
   std::exit(0);
 }
 

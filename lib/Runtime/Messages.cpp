@@ -16,6 +16,13 @@
 
 using namespace weft::rt;
 
+void weft::rt::printMessage(const char *Format, ...) {
+  std::va_list Arguments;
+  va_start(Arguments, Format);
+  vdprintf(STDERR_FILENO, Format, Arguments);
+  va_end(Arguments);
+}
+
 static void printLine(const char *Severity, const char *Format,
                       std::va_list Arguments) {
   std::array<char, 1024> Text;
@@ -24,7 +31,7 @@ static void printLine(const char *Severity, const char *Format,
   for (char *Place = Text.data(); *Place != '\0'; ++Place)
     if (*Place == '\n')
       *Place = ' ';
-  dprintf(STDERR_FILENO, "weft: %s: %s\n", Severity, Text.data());
+  printMessage("weft: %s: %s\n", Severity, Text.data());
 }
 
 void weft::rt::fatal(const char *Format, ...) {

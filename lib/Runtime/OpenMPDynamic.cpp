@@ -6,6 +6,8 @@
 
 #include "weft/Runtime/OpenMP.h"
 
+#include "Vendors/VendorLibrary.h"
+
 #include <cstring>
 #include <dlfcn.h>
 #include <link.h>
@@ -46,7 +48,8 @@ static const pid_t FirstProcess = getpid();
 /// long as to start a thread.
 static bool mayHaveOpenMP() {
   auto IsNamedSo = [](dl_phdr_info *Object, size_t, void *) -> int {
-    return std::strstr(basename(Object->dlpi_name), "omp") != nullptr;
+    const char *Slash = std::strrchr(Object->dlpi_name, '/');
+    return std::strstr(Slash ? Slash : Object->dlpi_name, "omp") != nullptr;
   };
   // A forked child may have inherited the lock of this list.
   return getpid() != FirstProcess || dl_iterate_phdr(IsNamedSo, nullptr) != 0 ||
@@ -84,7 +87,7 @@ ProgramOpenMP weft::rt::findProgramOpenMP() {
 KmpInterface weft::rt::loadLibomp() {
   std::optional<void *> Library = findLoadedLibomp();
   for (const char *Name : {LibompName, "libomp.so"})
-    if (!Library)
+    if (!Library && !vendor::findOwnName())
       if (void *Loaded = dlopen(Name, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE))
         Library = Loaded;
 

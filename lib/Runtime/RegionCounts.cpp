@@ -8,6 +8,7 @@
 
 #include "weft/Runtime/Abi.h"
 #include "weft/Runtime/ErrnoKeeper.h"
+#include "weft/Runtime/SystemCall.h"
 
 #include <climits>
 #include <cstdio>
@@ -35,7 +36,7 @@ void weft::rt::startRegionCounts(const char *Directory) {
                      ? mmap(nullptr, sizeof *Table, PROT_READ | PROT_WRITE,
                             MAP_SHARED, File, 0)
                      : MAP_FAILED;
-  close(File);
+  callSystem(SYS_close, File);
   if (Memory == MAP_FAILED)
     return;
   Table = static_cast<RegionCountTable *>(Memory);
@@ -51,7 +52,8 @@ static int locateIn(dl_phdr_info *Module, size_t /*Size*/, void *Context) {
         Address - Segment.p_vaddr >= Segment.p_memsz)
       continue;
     const char *Name = Module->dlpi_name;
-    if (struct stat File; stat(*Name ? Name : "/proc/self/exe", &File) == 0) {
+    if (struct stat File;
+        fstatat(AT_FDCWD, *Name ? Name : "/proc/self/exe", &File, 0) == 0) {
       New.Device = File.st_dev;
       New.Inode = File.st_ino;
       New.Address = Address;

@@ -49,7 +49,6 @@ static bool readSettings() {
     return true;
   if (isInSignalHandler())
     return false;
-  NoCancellation WhileReading;
   pthread_once(&Once, [] {
     Default = getDefaultThreads();
     ThreadLimit = getThreadLimit();

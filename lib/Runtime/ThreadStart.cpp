@@ -8,6 +8,7 @@
 
 #include "weft/Runtime/Mutex.h"
 
+#include <fcntl.h>
 #include <initializer_list>
 #include <link.h>
 #include <sys/mman.h>
@@ -27,6 +28,19 @@ bool weft::rt::isInSignalHandler() {
       },
       &Found);
   return Found;
+}
+
+size_t weft::rt::countStackBytesLeft() {
+  static thread_local void *Lowest = nullptr;
+  static thread_local size_t Bytes = 0;
+  if (pthread_attr_t Own;
+      !Lowest && pthread_getattr_np(pthread_self(), &Own) == 0) {
+    pthread_attr_getstack(&Own, &Lowest, &Bytes);
+    pthread_attr_destroy(&Own);
+  }
+  size_t Left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
+                reinterpret_cast<uintptr_t>(Lowest);
+  return Left <= Bytes ? Left : 0;
 }
 
 sigset_t weft::rt::blockAsynchronousSignals() {
@@ -131,5 +145,7 @@ size_t weft::rt::getThreadLocalBytes() { return ThreadLocalBytes; }
 int64_t weft::rt::countThreads() {
   // A directory has a link for each one inside it, and two more.
   struct stat Tasks;
-  return stat("/proc/self/task", &Tasks) == 0 ? int64_t(Tasks.st_nlink) - 2 : 0;
+  return fstatat(AT_FDCWD, "/proc/self/task", &Tasks, 0) == 0
+             ? int64_t(Tasks.st_nlink) - 2
+             : 0;
 }

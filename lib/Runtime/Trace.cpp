@@ -11,7 +11,9 @@
 
 #include "weft/Runtime/Trace.h"
 
+#include "weft/Runtime/Messages.h"
 #include "weft/Runtime/Mutex.h"
+#include "weft/Runtime/SystemCall.h"
 
 #include <algorithm>
 #include <array>
@@ -88,12 +90,14 @@ static size_t measureCharacter(const unsigned char *Text) {
 
 void TraceFile::open(const char *File) {
   std::snprintf(Path.data(), Path.size(), "%s", File);
-  Descriptor = ::open(File, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  Descriptor = callSystem(SYS_openat, AT_FDCWD, File,
+                          O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (Descriptor < 0 || fstat(Descriptor, &Identity) != 0)
     return giveUp(std::strerror(errno));
   if (S_ISREG(Identity.st_mode)) {
     // A program that this one starts inherits the variable.
-    if (flock(Descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (callSystem(SYS_flock, Descriptor, LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK)
       return giveUp("another process is writing it");
     if (ftruncate(Descriptor, 0) != 0)
       return giveUp(std::strerror(errno));
@@ -111,15 +115,14 @@ bool TraceFile::ownsDescriptor() const {
 
 void TraceFile::close() {
   if (ownsDescriptor())
-    ::close(Descriptor);
+    callSystem(SYS_close, Descriptor);
   Descriptor = -1;
   IsOpen = false;
 }
 
 void TraceFile::giveUp(const char *Reason) {
-  dprintf(STDERR_FILENO,
-          "weft: warning: cannot write WEFT_TRACE file '%s': %s\n", Path.data(),
-          Reason);
+  printMessage("weft: warning: cannot write WEFT_TRACE file '%s': %s\n",
+               Path.data(), Reason);
   close();
 }
 
@@ -129,10 +132,11 @@ void TraceFile::flush() {
   if (!ownsDescriptor())
     return giveUp("the program has closed it");
   for (size_t Done = 0; Done < Total;) {
-    ssize_t Written = write(Descriptor, &Buffer[Done], Total - Done);
+    int64_t Written =
+        callSystem(SYS_write, Descriptor, &Buffer[Done], Total - Done);
     if (Written < 0 && errno != EINTR)
       return giveUp(std::strerror(errno));
-    Done += std::max<ssize_t>(Written, 0);
+    Done += std::max<int64_t>(Written, 0);
   }
 }
 

@@ -9,6 +9,8 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <utility>
@@ -17,6 +19,35 @@
 using namespace weft::rt;
 
 namespace {
+/// The program may replace operator new, with one that counts, or that its
+/// constructors have yet to set up.
+// NOLINTBEGIN(readability-identifier-naming): the standard fixes the names.
+template <typename T> struct FromMalloc {
+  using value_type = T;
+
+  FromMalloc() = default;
+  template <typename Other> FromMalloc(FromMalloc<Other> /*Alike*/) {}
+  bool operator==(FromMalloc /*Other*/) const { return true; }
+  bool operator!=(FromMalloc /*Other*/) const { return false; }
+
+  static T *allocate(size_t Count) {
+    void *Memory = std::calloc(Count, sizeof(T));
+    if (!Memory) {
+      std::fputs("weft: error: out of host memory for MPI\n", stderr);
+      std::_Exit(EXIT_FAILURE);
+    }
+    return static_cast<T *>(Memory);
+  }
+  static void deallocate(T *Memory, size_t /*Count*/) {
+    std::free(static_cast<void *>(Memory));
+  }
+};
+// NOLINTEND(readability-identifier-naming)
+
+template <typename T> using List = std::vector<T, FromMalloc<T>>;
+template <typename Key, typename T>
+using Map = std::map<Key, T, std::less<>, FromMalloc<std::pair<const Key, T>>>;
+
 /// One direction of an MPI_Ialltoallw, which may read these until it completes.
 struct Side {
   /// On a grid, Open MPI 4.1 looks at a type for each of six neighbours,
@@ -24,18 +55,18 @@ struct Side {
   explicit Side(int Ranks)
       : Counts(Ranks), Offsets(Ranks), Types(std::max(Ranks, 6), MPI_BYTE) {}
 
-  std::vector<int> Counts, Offsets;
-  std::vector<MPI_Datatype> Types;
+  List<int> Counts, Offsets;
+  List<MPI_Datatype> Types;
 };
 
 struct State {
   int Ranks = 0;
   /// By shape, and by the axes that are kept.
-  std::map<std::pair<GridShape, int64_t>, MPI_Comm> Communicators;
+  Map<std::pair<GridShape, int64_t>, MPI_Comm> Communicators;
   MPI_Comm Grid = MPI_COMM_NULL, Line = MPI_COMM_NULL;
-  std::vector<MPI_Request> Requests;
-  std::vector<MPI_Datatype> Types;
-  std::deque<Side> Sides;
+  List<MPI_Request> Requests;
+  List<MPI_Datatype> Types;
+  std::deque<Side, FromMalloc<Side>> Sides;
   int64_t ReceivedBytes = 0;
 };
 } // namespace
@@ -58,9 +89,9 @@ static char *getOrigin(const Message &Data) {
 static MPI_Datatype describe(const Message &Data) {
   MPI_Aint Origin = 0;
   MPI_Get_address(getOrigin(Data), &Origin);
-  std::vector<int> Lengths;
-  std::vector<MPI_Aint> Offsets;
-  std::vector<MPI_Datatype> Types(Data.PartCount, MPI_BYTE);
+  List<int> Lengths;
+  List<MPI_Aint> Offsets;
+  List<MPI_Datatype> Types(Data.PartCount, MPI_BYTE);
   for (int64_t I = 0; I < Data.PartCount; ++I) {
     const Subarray &Part = Data.Parts[I];
     MPI_Aint Address = 0;
@@ -88,7 +119,7 @@ static MPI_Datatype describe(const Message &Data) {
 }
 
 static void start(int64_t &Rank, int64_t &Ranks) {
-  Job = new State;
+  Job = new (FromMalloc<State>::allocate(1)) State;
   int Provided = 0, Own = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &Provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &Own);

@@ -11,6 +11,9 @@
 
 namespace weft::rt {
 
+/// To standard error, past the program's buffer and its lock.
+[[gnu::format(printf, 1, 2)]] void printMessage(const char *Format, ...);
+
 /// Prints one line and ends the process with a failure status. Exit handlers do
 /// not run, since they might use data that is lost.
 [[noreturn, gnu::format(printf, 1, 2)]] void fatal(const char *Format, ...);

@@ -7,9 +7,10 @@
 #ifndef WEFT_RUNTIME_READFILE_H
 #define WEFT_RUNTIME_READFILE_H
 
+#include "weft/Runtime/SystemCall.h"
+
 #include <array>
 #include <fcntl.h>
-#include <unistd.h>
 
 namespace weft::rt {
 
@@ -17,12 +18,12 @@ namespace weft::rt {
 template <size_t Size>
 void readFile(const char *Path, std::array<char, Size> &Text) {
   Text = {};
-  int File = open(Path, O_RDONLY | O_CLOEXEC);
+  int64_t File = callSystem(SYS_openat, AT_FDCWD, Path, O_RDONLY | O_CLOEXEC);
   if (File < 0)
     return;
-  if (read(File, Text.data(), Size - 1) < 0)
+  if (callSystem(SYS_read, File, Text.data(), Size - 1) < 0)
     Text = {};
-  close(File);
+  callSystem(SYS_close, File);
 }
 
 } // namespace weft::rt

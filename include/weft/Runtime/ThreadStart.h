@@ -19,8 +19,8 @@
 
 namespace weft::rt {
 
-/// The loops that a launch replaces have no cancellation point, but reading a
-/// file and joining a thread do.
+/// The loops that a launch replaces have no cancellation point, but libraries,
+/// sleeping and joining a thread do.
 class NoCancellation {
 public:
   NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Old); }
@@ -34,6 +34,9 @@ private:
 
 /// Walks the calling thread's stack.
 bool isInSignalHandler();
+
+/// Zero on any stack but the thread's own, such as a coroutine's.
+size_t countStackBytesLeft();
 
 /// Whether there is memory to load libomp, and for its start-up.
 bool hasRoomForLibomp();

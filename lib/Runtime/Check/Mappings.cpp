@@ -18,7 +18,7 @@ bool weft::rt::isInPrivateMapping(const void *Address) {
   bool IsPrivate = false;
   char *Line = nullptr;
   // Each line starts as in "7f00-7f80 rw-p".
-  for (size_t Room = 0; getline(&Line, &Room, Maps) > 0;) {
+  for (size_t Room = 0; getdelim(&Line, &Room, '\n', Maps) > 0;) {
     char *Rest = Line;
     uintptr_t Begin = std::strtoull(Rest, &Rest, 16);
     uintptr_t End = std::strtoull(Rest + 1, &Rest, 16);

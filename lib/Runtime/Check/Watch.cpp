@@ -68,14 +68,13 @@ void weft::rt::startWatching() {
 bool weft::rt::finishWatching() {
   if (!Checks || (IsChild && Matched + Rounded + Failed + Unchecked == 0))
     return true;
-  dprintf(STDERR_FILENO, "weft: check: region runs: %" PRId64 " matched",
-          Matched.load());
+  printMessage("weft: check: region runs: %" PRId64 " matched", Matched.load());
   for (auto [Count, Verdict] : {std::pair(Rounded.load(), "rounded otherwise"),
                                 std::pair(Unchecked.load(), "went unchecked"),
                                 std::pair(Failed.load(), "failed")})
     if (Count > 0)
-      dprintf(STDERR_FILENO, ", %" PRId64 " %s", Count, Verdict);
-  dprintf(STDERR_FILENO, "\n");
+      printMessage(", %" PRId64 " %s", Count, Verdict);
+  printMessage("\n");
   return Failed == 0;
 }
 
@@ -103,9 +102,8 @@ int64_t weft_rt_may_run(WeftRegion *Region) {
       __atomic_compare_exchange_n(&Region->Number, &Number, Next, false,
                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     Number = Next;
-    dprintf(STDERR_FILENO, "weft: bisect: region %" PRId64 " is %s: %s\n",
-            Number, Number <= LastRegion ? "on" : "off",
-            describe(*Region).data());
+    printMessage("weft: bisect: region %" PRId64 " is %s: %s\n", Number,
+                 Number <= LastRegion ? "on" : "off", describe(*Region).data());
   }
   return Number <= LastRegion;
 }
@@ -186,15 +184,15 @@ static void report(const WeftRegion &Region, const Difference &Found,
   else if (Region.RoundedBits != 0)
     std::strcpy(Remark.data(),
                 "; that may come of the other rounding which the flags allow");
-  dprintf(STDERR_FILENO,
-          "weft: check %s: %s: %s is %s, but %s after the original loops%s; "
-          "%" PRId64 " %s%s%s\n",
-          IsAllowed ? "note" : "failed", describe(Region).data(),
-          describe(First).data(), formatValue(Store, First.Found.data()).data(),
-          formatValue(Store, First.Expected.data()).data(), Origin.data(),
-          Found.Count, Found.Count == 1 ? "value differs" : "values differ",
-          Remark.data(),
-          Region.Line > 0 ? "" : "; compile with -g for lines and names");
+  printMessage(
+      "weft: check %s: %s: %s is %s, but %s after the original loops%s; "
+      "%" PRId64 " %s%s%s\n",
+      IsAllowed ? "note" : "failed", describe(Region).data(),
+      describe(First).data(), formatValue(Store, First.Found.data()).data(),
+      formatValue(Store, First.Expected.data()).data(), Origin.data(),
+      Found.Count, Found.Count == 1 ? "value differs" : "values differ",
+      Remark.data(),
+      Region.Line > 0 ? "" : "; compile with -g for lines and names");
 }
 
 /// A region gets at most one note and one failure.
@@ -231,10 +229,10 @@ void weft_rt_check_end(WeftCheck *Check, int64_t HasRun) {
   } else if (HasRun != 0) {
     ++Failed;
     if (isFirstReport(Check->Region, /*IsNote=*/false))
-      dprintf(STDERR_FILENO,
-              "weft: check failed: %s: the original loops take an error exit, "
-              "but Weft's code ran to the end\n",
-              describe(Check->Region).data());
+      printMessage(
+          "weft: check failed: %s: the original loops take an error exit, "
+          "but Weft's code ran to the end\n",
+          describe(Check->Region).data());
   }
   Check->~WeftCheck();
   std::free(Check);

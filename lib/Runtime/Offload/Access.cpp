@@ -6,6 +6,8 @@
 
 #include "weft/Runtime/Offload/Access.h"
 
+#include "weft/Runtime/SystemCall.h"
+
 #include <fcntl.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -40,7 +42,7 @@ bool weft::rt::isReadable(Range Bytes) {
   constexpr int64_t SmallestPage = 4096;
   constexpr int Batch = 256;
   std::array<int, 2> Pipe;
-  if (pipe2(Pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0)
+  if (callSystem(SYS_pipe2, Pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0)
     return false;
   bool IsReadable = true;
   for (int64_t Next = Bytes.Begin; IsReadable && Next < Bytes.End;) {
@@ -51,11 +53,12 @@ bool weft::rt::isReadable(Range Bytes) {
       Next = (Next & -SmallestPage) + SmallestPage;
     }
     std::array<char, Batch> Sink;
-    IsReadable = writev(Pipe[1], Probes.data(), Count) == Count &&
-                 read(Pipe[0], Sink.data(), Count) == Count;
+    IsReadable =
+        callSystem(SYS_writev, Pipe[1], Probes.data(), Count) == Count &&
+        callSystem(SYS_read, Pipe[0], Sink.data(), Count) == Count;
   }
-  close(Pipe[0]);
-  close(Pipe[1]);
+  callSystem(SYS_close, Pipe[0]);
+  callSystem(SYS_close, Pipe[1]);
   return IsReadable;
 }
 

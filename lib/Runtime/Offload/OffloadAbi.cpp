@@ -11,6 +11,7 @@
 #include "weft/Runtime/Offload/Choice.h"
 #include "weft/Runtime/Offload/Runner.h"
 #include "weft/Runtime/Statistics.h"
+#include "weft/Runtime/ThreadStart.h"
 
 using namespace weft::rt;
 
@@ -20,6 +21,7 @@ namespace {
 struct CallerKeeper {
   ErrnoKeeper Errno;
   FloatKeeper Float;
+  NoCancellation InDriver;
 };
 
 } // namespace

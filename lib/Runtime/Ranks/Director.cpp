@@ -76,15 +76,21 @@ Plan *JobDirector::choose(WeftRankSite &Site, const WeftRankRun &Run) {
   if (IsForced)
     return &Book.planRun(Site, Run);
   auto &Own = getOrCreate<SiteAccount>(Site.State);
-  if (HoldsData) {
-    Plan &Planned = Book.planRun(Site, Run);
+  auto IfItPays = [&](Plan &Planned) {
     return Own.shouldOffload(Job.estimate(Site, Run, Planned), Account)
                ? &Planned
                : nullptr;
-  }
-  if ((Site.Flags & WeftRanksTakeTurns) != 0)
+  };
+  if (Plan *Old = HoldsData ? Book.recallRun(Site, Run) : nullptr)
+    return IfItPays(*Old);
+  if (!HoldsData && (Site.Flags & WeftRanksTakeTurns) != 0)
     return nullptr;
-  Costs FromHome = Job.estimate(Layout::listAll(Site, Run, Job.Ranks)[0]);
+  Layout Cuts = Layout::listAll(Site, Run, Job.Ranks)[0];
+  if (!Job.isWorthPlanning(Cuts, Book.countBytesAway()))
+    return nullptr;
+  if (HoldsData)
+    return IfItPays(Book.planRun(Site, Run));
+  Costs FromHome = Job.estimate(Cuts);
   bool IsPrepaid =
       FromHome.getSavingInPlace() > 0 && std::exchange(HasCredit, false);
   return IsPrepaid || Own.shouldOffload(FromHome, Account)

@@ -76,11 +76,20 @@ Plan &Ledger::keep(Script Key, Plan *New) {
   return *New;
 }
 
-Plan &Ledger::planRun(const WeftRankSite &Site, const WeftRankRun &Run) {
+static Script makeKey(const WeftRankSite &Site, const WeftRankRun &Run) {
   Script Key;
   Key.put(toAddress(&Site));
   Key.put(Run.Whole);
   Key.putList(static_cast<const char *>(Run.Key), Run.KeyBytes);
+  return Key;
+}
+
+Plan *Ledger::recallRun(const WeftRankSite &Site, const WeftRankRun &Run) {
+  return recall(makeKey(Site, Run));
+}
+
+Plan &Ledger::planRun(const WeftRankSite &Site, const WeftRankRun &Run) {
+  Script Key = makeKey(Site, Run);
   if (Plan *Old = recall(Key))
     return *Old;
 

@@ -54,6 +54,11 @@ Costs Cluster::estimate(const Layout &Cuts) const {
   return Run;
 }
 
+bool Cluster::isWorthPlanning(const Layout &Cuts, int64_t BytesAway) const {
+  return estimateTransfer(0, Cuts.Runs) <=
+         estimate(Cuts).Host + estimateTransfer(2 * (Cuts.Bytes + BytesAway));
+}
+
 Costs Cluster::estimate(const WeftRankSite &Site, const WeftRankRun &Run,
                         const Plan &Planned) const {
   Costs Total =

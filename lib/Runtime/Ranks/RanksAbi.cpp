@@ -15,6 +15,7 @@
 #include "weft/Runtime/OffloadAbi.h"
 #include "weft/Runtime/Ranks/Director.h"
 #include "weft/Runtime/Ranks/Ranks.h"
+#include "weft/Runtime/ThreadStart.h"
 
 #include <atomic>
 #include <cerrno>
@@ -33,6 +34,9 @@ static std::atomic<bool> IsInCall = false;
 /// Keeps an exit on another thread out of a call.
 static Mutex CallLock;
 
+/// MPICH needs over half of this.
+static constexpr size_t StackBytesForMpi = size_t{384} << 10U;
+
 static void setThreshold(int64_t Cycles) {
   __atomic_store_n(&weft_rt_ranks_threshold, Cycles, __ATOMIC_RELAXED);
 }
@@ -41,9 +45,11 @@ static void setThreshold(int64_t Cycles) {
 template <typename Call> static bool withRanks(bool MayClaim, Call Body) {
   pthread_t Self = pthread_self(), Nobody = 0;
   if (Owner == Self ? IsInCall.load()
-                    : !MayClaim || !Owner.compare_exchange_strong(Nobody, Self))
+                    : !MayClaim || countStackBytesLeft() < StackBytesForMpi ||
+                          !Owner.compare_exchange_strong(Nobody, Self))
     return false;
   IsInCall = true;
+  NoCancellation WhileWaiting;
   ScopedLock Guard(CallLock);
   Director *Ranks = Installed;
   bool Result = false, Holds = false;
@@ -93,6 +99,7 @@ void weft::rt::stopRanks() {
   // A signal handler that exits during a call leaves the job to the launcher.
   if (!Installed || (Owner == pthread_self() && IsInCall))
     return;
+  NoCancellation WhileWaiting;
   ScopedLock Guard(CallLock);
   FloatKeeper Float;
   FloatEnvironment::standard().install();
@@ -122,6 +129,11 @@ int64_t weft_rt_ranks_run(WeftRankSite *Site, const WeftRankRun *Run) {
           Site->Name);
   for (int64_t Axis = 0; Axis < WeftGridRank; ++Axis)
     if (Run->Whole.End[Axis] <= Run->Whole.Begin[Axis])
+      return 0;
+  // A pointer that the loops never follow may have any value.
+  for (int64_t Index = 0; Index < Run->ArrayCount; ++Index)
+    if (Range Whole = {Run->Arrays[Index].Begin, Run->Arrays[Index].End};
+        Whole.Begin < Whole.End && !AllMemory.contains(Whole))
       return 0;
   // A trap must stop the program where it happens.
   return Installed && !FloatEnvironment::current().traps() &&

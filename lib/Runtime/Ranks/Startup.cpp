@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // This runs in the runtime's constructor, which comes before those of the
-// program and of its libraries. The workers never return from it.
+// program and of the libraries that it names. The workers never return from it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,6 +69,8 @@ static Performer &joinJob(const Launcher &Mpi) {
   std::array<struct sigaction, NSIG> Actions = {};
   for (int Signal = 1; Signal < NSIG; ++Signal)
     sigaction(Signal, nullptr, &Actions[Signal]);
+  stack_t SignalStack = {};
+  sigaltstack(nullptr, &SignalStack);
   sigset_t Blocked, Before;
   sigfillset(&Blocked);
   pthread_sigmask(SIG_SETMASK, &Blocked, &Before);
@@ -85,6 +87,8 @@ static Performer &joinJob(const Launcher &Mpi) {
 
   for (int Signal = 1; Signal < NSIG; ++Signal)
     sigaction(Signal, &Actions[Signal], nullptr);
+  sigaltstack(&SignalStack, nullptr);
+  vendor::forgetLoaderError();
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   return *Self;
 }

@@ -67,6 +67,8 @@ public:
   // to do.
   /// On the grid that moves the fewest bytes, given where they are now.
   Plan &planRun(const WeftRankSite &Site, const WeftRankRun &Run);
+  /// That plan, if it is among those kept.
+  Plan *recallRun(const WeftRankSite &Site, const WeftRankRun &Run);
   Plan *planRead(Range Bytes);
   Plan *planOverwrite(Range Bytes);
 

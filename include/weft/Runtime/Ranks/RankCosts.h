@@ -31,6 +31,9 @@ struct Cluster {
 
   /// Without planning, for a run whose data starts and ends on rank 0.
   Costs estimate(const Layout &Cuts) const;
+  /// A plan takes time and memory for each row, and under a stride each element
+  /// is one. That must not exceed the work and the moving of all the data.
+  bool isWorthPlanning(const Layout &Cuts, int64_t BytesAway) const;
   /// Its transfers include what it adds to the write-back.
   Costs estimate(const WeftRankSite &Site, const WeftRankRun &Run,
                  const Plan &Planned) const;
