@@ -197,6 +197,11 @@ static void blockLegally(Region &R, const Scope &Nest, const Band &Rows,
 }
 
 Error weft::block(Region &R, const Band &Rows, int Size) {
+  // Some loops walk a whole block, however few pivots it has.
+  constexpr int MostPivots = 4096;
+  if (Size > MostPivots)
+    return createStringError("a block has at most " + Twine(MostPivots) +
+                             " pivots");
   const Scope *Nest = nullptr;
   R.Root->forEach([&](const Scope &S) {
     if (!Nest && S.K == Scope::Loop &&

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The key leaves out names, sizes, the order of operands, and the order of a
-// tasklet's loops. Two computations may share a key, which is harmless: every
-// stored step is checked again.
+// The key leaves out names, sizes, cheap operators, and the order of operands
+// and of a tasklet's loops. Two computations may share a key, which is
+// harmless: every stored step is checked again.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,11 +50,34 @@ static std::string describe(const Memlet &M, ArrayRef<unsigned> Order) {
   return Text;
 }
 
-static std::string describe(const Tasklet &T, ArrayRef<unsigned> Order) {
+/// What tells a recurrence from a map: the first tasklet that writes the array,
+/// and how far \p M lies from its own tasklet's write.
+static std::string describeSharing(const Region &R, const Memlet &M) {
+  auto FindWrite = [&](const Tasklet *T) -> const Memlet * {
+    for (const Memlet *Other : T->Memlets)
+      if (Other->IsWrite && Other->Data == M.Data)
+        return Other;
+    return nullptr;
+  };
+  auto Tasklets = R.allTasklets();
+  auto Writer = find_if(Tasklets, FindWrite);
+  if (Writer == Tasklets.end())
+    return "";
+  std::string Text = "@" + utostr(Writer - Tasklets.begin());
+  if (const Memlet *Write = FindWrite(M.Owner))
+    for (auto [Own, Written] : zip(M.Subscripts, Write->Subscripts))
+      if (std::optional<int64_t> Distance = (Own - Written).asConstant();
+          Distance && Own.varies())
+        Text += "," + itostr(*Distance);
+  return Text;
+}
+
+static std::string describe(const Region &R, const Tasklet &T,
+                            ArrayRef<unsigned> Order) {
   std::vector<std::string> Parts;
   Parts.reserve(T.Memlets.size());
   for (const Memlet *M : T.Memlets)
-    Parts.push_back(describe(*M, Order));
+    Parts.push_back(describe(*M, Order) + describeSharing(R, *M));
   for (const Expr *Root : {T.Value, T.Mask})
     forEachNode(Root, [&](const Expr &E) {
       if (E.K == Expr::Operation && E.Ty->isFloatingPointTy() &&
@@ -84,7 +107,7 @@ void weft::fingerprint(const Region &R, RegionSchedule &Entry) {
   Entry.Loops.clear();
   for (const Tasklet *T : R.allTasklets()) {
     SmallVector<unsigned> Order = canonicalOrder(R, *T);
-    Text += describe(*T, Order) + "\n";
+    Text += describe(R, *T, Order) + "\n";
     Entry.Loops.push_back(
         Order.empty()
             ? "-"

@@ -28,9 +28,12 @@ Expected<ScheduleFile> tune::readDatabase(const std::string &Path) {
   return File;
 }
 
-Error tune::updateDatabase(const std::string &Path,
+Error tune::updateDatabase(const std::string &Name,
                            ArrayRef<RegionSchedule> Tuned,
                            ArrayRef<RegionSchedule> Winners) {
+  // A link to a shared database must stay one.
+  SmallString<256> Real;
+  std::string Path = sys::fs::real_path(Name, Real) ? Name : Real.str().str();
   // The file itself is replaced, so the lock is on its folder.
   std::string Folder = sys::path::parent_path(Path).str();
   int Lock = open(Folder.empty() ? "." : Folder.c_str(), O_RDONLY | O_CLOEXEC);
@@ -42,11 +45,20 @@ Error tune::updateDatabase(const std::string &Path,
   Expected<ScheduleFile> File = readDatabase(Path);
   if (!File)
     return File.takeError();
+  ErrorOr<sys::fs::perms> Permissions = sys::fs::getPermissions(Path);
+  if (Permissions && Tuned.empty() && Winners.empty())
+    return faccessat(Lock, ".", W_OK, 0) == 0
+               ? Error::success()
+               : createFileError(Path, errnoAsErrorCode());
   erase_if(File->Regions, [&](const RegionSchedule &Old) {
     return any_of(Tuned, [&](const RegionSchedule &New) {
       return Old.Key == New.Key && Old.Machine == New.Machine;
     });
   });
   append_range(File->Regions, Winners);
-  return File->write(Path);
+  if (Error E = File->write(Path))
+    return E;
+  if (Permissions)
+    std::ignore = sys::fs::setPermissions(Path, *Permissions);
+  return Error::success();
 }

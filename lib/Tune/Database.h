@@ -15,7 +15,8 @@ namespace weft::tune {
 llvm::Expected<ScheduleFile> readDatabase(const std::string &Path);
 
 /// Removes the entries for the regions and machines of \p Tuned, and adds \p
-/// Winners. What other runs have stored meanwhile is kept.
+/// Winners. What other runs have stored meanwhile is kept. With neither, it
+/// only sees that the file exists and could be replaced.
 llvm::Error updateDatabase(const std::string &Path,
                            llvm::ArrayRef<RegionSchedule> Tuned,
                            llvm::ArrayRef<RegionSchedule> Winners);

@@ -22,8 +22,12 @@ static volatile std::sig_atomic_t Interrupted = 0;
 void tune::catchInterrupts() {
   // If that were ignored, no child's status could be had.
   std::signal(SIGCHLD, SIG_DFL);
-  for (int Signal : {SIGINT, SIGTERM, SIGHUP})
-    std::signal(Signal, [](int) { Interrupted = 1; });
+  auto Note = [](int) { Interrupted = 1; };
+  std::signal(SIGINT, Note);
+  std::signal(SIGTERM, Note);
+  // nohup has it ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN)
+    std::signal(SIGHUP, Note);
 }
 
 bool tune::isInterrupted() { return Interrupted != 0; }

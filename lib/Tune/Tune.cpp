@@ -37,6 +37,8 @@ struct HotRegion {
   RegionTime DefaultTime;
   double BestSeconds;
   Candidates Next;
+  /// The database has another schedule for it, which this run has tried.
+  bool WasStored = false;
 
   bool hasWinner() const { return BestSeconds * Margin < DefaultTime.Seconds; }
 };
@@ -51,7 +53,8 @@ public:
 private:
   Error measureDefault();
   std::optional<Measurement> measure();
-  void tryAll(const ScheduleFile &Wanted);
+  /// Returns the schedules that were new.
+  std::vector<RegionSchedule> tryAll(const ScheduleFile &Wanted);
   void search();
   Error confirm();
   Error store();
@@ -111,21 +114,21 @@ std::optional<Measurement> Tuner::measure() {
   return std::nullopt;
 }
 
-void Tuner::tryAll(const ScheduleFile &Wanted) {
+std::vector<RegionSchedule> Tuner::tryAll(const ScheduleFile &Wanted) {
   std::optional<ByRegion<RegionSchedule>> Taken =
       expectedToOptional(Runs.build(Wanted));
   if (!Taken)
-    return;
+    return {};
   std::vector<RegionSchedule> New;
   for (auto &[Key, Own] : Hot)
     if (auto It = Taken->find(Key);
         It != Taken->end() && Own.Next.isNew(It->second))
       New.push_back(It->second);
   if (New.empty())
-    return;
+    return {};
   std::optional<Measurement> Result = measure();
   if (isInterrupted())
-    return;
+    return {};
   Tried += New.size();
   Rejected += Result ? 0 : New.size();
   for (const RegionSchedule &Entry :
@@ -139,6 +142,7 @@ void Tuner::tryAll(const ScheduleFile &Wanted) {
       Own.BestSeconds = Time.Seconds;
     }
   }
+  return New;
 }
 
 void Tuner::showProgress(bool IsLast) {
@@ -218,10 +222,12 @@ Error Tuner::store() {
     double Gain = Own.DefaultTime.Seconds / Own.BestSeconds;
     Report << formatv("{0}: {1:F4} s", Name, Own.DefaultTime.Seconds);
     // An interrupted run has not shown that what is stored is no better.
-    if (Own.hasWinner() || !isInterrupted())
+    bool Drops = Own.WasStored && !isInterrupted();
+    if (Own.hasWinner() || Drops)
       Tuned.push_back(Own.Default);
     if (!Own.hasWinner()) {
-      Report << "; nothing beat the default\n";
+      Report << "; nothing beat the default"
+             << (Drops ? ", so the stored schedule is removed\n" : "\n");
       continue;
     }
     Report << formatv(" by default, {0:F4} s tuned ({1:F2} times as fast)\n",
@@ -246,7 +252,8 @@ Error Tuner::run(const ScheduleFile &Stored) {
     return E;
   // What earlier runs found is the first candidate.
   if (!Stored.Regions.empty())
-    tryAll(Stored);
+    for (const RegionSchedule &Entry : tryAll(Stored))
+      Hot.at(Entry.Key).WasStored = true;
   search();
   if (Error E = isInterrupted() ? Error::success() : confirm()) {
     if (!isInterrupted())
@@ -279,7 +286,8 @@ Expected<bool> tune::tune(const Settings &Given, raw_ostream &Report) {
   Trials Runs(Given, Folder.str().str(), std::move(Ignored));
   if (Error E = Tuner(Given, Runs, Report).run(*Stored)) {
     if (!isInterrupted())
-      return E;
+      return createStringError(toString(std::move(E)) +
+                               "\nBuild the program again before you use it.");
     consumeError(std::move(E));
   }
   return isInterrupted();
