@@ -14,6 +14,7 @@
 #include "Run/TimerSampler.h"
 #include "weft/Runtime/RegionCounts.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -96,6 +97,9 @@ Expected<Profile> weft::profile::profileProgram(const ProfilerOptions &Opts) {
       Program ? sample(**Program, Opts, Run, P) : Program.takeError();
   if (Error E = End ? (*Program)->launchError() : End.takeError())
     return E;
+  rusage Used = {};
+  getrusage(RUSAGE_CHILDREN, &Used);
+  Run.UserSeconds = Used.ru_utime.tv_sec + (1e-6 * Used.ru_utime.tv_usec);
 
   // 2. Find the loops that the samples are in.
   Run.Files.checkForChanges();
@@ -113,6 +117,9 @@ Expected<Profile> weft::profile::profileProgram(const ProfilerOptions &Opts) {
           P.Notices.emplace_back("--count failed: " + toString(std::move(E))));
     else
       Counts.useCounts(Time, Counter);
+    if (InputOffset < 0 && !isatty(STDIN_FILENO))
+      P.Notices.emplace_back("--count gave the second run no input; if the "
+                             "program reads any, redirect that from a file");
   }
 
   // 4. Analyse each loop.

@@ -111,6 +111,8 @@ static int run(const Arguments &Args) {
       errs() << "weft: wrote " + To.Path + "\n";
   if (Runs && (Data->Run.Signal || Data->Run.ExitStatus != 0))
     exitAs(Data->Run);
+  // LLVM would turn a closed stream into status 1.
+  errs().clear_error();
   return Status;
 }
 

@@ -10,8 +10,10 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace weft::profile;
@@ -45,7 +47,8 @@ static Expected<std::unique_ptr<ElfFile>> load(const std::string &Path) {
   return ElfFile::create(std::move(*Contents));
 }
 
-Binary::Binary(std::string Name) : Path(std::move(Name)) {
+Binary::Binary(std::string Name)
+    : Path(std::move(Name)), Handle(open(Path.c_str(), O_PATH | O_CLOEXEC)) {
   if (struct stat Status; stat(Path.c_str(), &Status) == 0) {
     Id = {Status.st_dev, Status.st_ino};
     Modified = modificationTimeIn(Status);
@@ -54,11 +57,14 @@ Binary::Binary(std::string Name) : Path(std::move(Name)) {
     Problem = toString(std::move(E));
 }
 
+Binary::~Binary() {
+  if (Handle >= 0)
+    close(Handle);
+}
+
 void Binary::checkForChange() {
-  if (struct stat Status;
-      File && stat(Path.c_str(), &Status) == 0 &&
-      Id == sys::fs::UniqueID(Status.st_dev, Status.st_ino) &&
-      modificationTimeIn(Status) != Modified)
+  if (struct stat Status; File && fstat(Handle, &Status) == 0 &&
+                          modificationTimeIn(Status) != Modified)
     Problem = "the file changed during the run";
 }
 

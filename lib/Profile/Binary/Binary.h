@@ -19,6 +19,9 @@ class Binary {
 public:
   /// \p Path is as in /proc/PID/maps.
   explicit Binary(std::string Path);
+  Binary(const Binary &) = delete;
+  Binary &operator=(const Binary &) = delete;
+  ~Binary();
 
   const std::string &path() const { return Path; }
   llvm::sys::fs::UniqueID id() const { return Id; }
@@ -44,6 +47,8 @@ private:
   llvm::ArrayRef<Symbol> symbols();
 
   std::string Path, Problem;
+  /// Follows the file when it is renamed or removed.
+  int Handle;
   llvm::sys::fs::UniqueID Id = {0, 0};
   /// In nanoseconds.
   int64_t Modified = 0;

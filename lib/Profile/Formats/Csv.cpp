@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 using namespace weft::profile;
@@ -27,7 +28,7 @@ public:
     bool IsFormula = StringRef("=+-@").contains(*Text.ltrim().str().c_str()) ||
                      Text.front() == '\t' || Text.front() == '\r';
     OS << (IsFormula ? "\"'" : "\"");
-    for (char C : Text)
+    for (char C : json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text))
       C == '"' ? OS << "\"\"" : OS << C;
     OS << '"';
     return *this;

@@ -18,7 +18,15 @@ static constexpr double MinPercent = 2;
 static constexpr uint64_t FewSamples = 100;
 
 static void addSamplingNotices(const Recording &Run, Profile &P) {
-  if (Run.Taken < FewSamples)
+  // The kernel's own figure is only good to some ticks.
+  if (double Missed = Run.UserSeconds - P.Run.CpuSeconds;
+      Missed > 0.1 + (Run.UserSeconds / 4))
+    P.Notices.push_back(formatv(
+        "the samples cover only {0:F2} s of {1:F2} s of user time, probably as "
+        "threads or processes end before "
+        "their first sample; perf events with a higher --frequency catch more",
+        P.Run.CpuSeconds, Run.UserSeconds));
+  else if (Run.Taken < FewSamples)
     P.Notices.emplace_back("with so few samples the figures are rough; give "
                            "the program more work");
   if (Run.Lost > 0)

@@ -68,6 +68,8 @@ Figure Operations::rateOf(const MachineLoop &L, const LoopTime &Time) const {
       Flops += It->second * B->flops();
     else if (IsCounted)
       return Figure::absent("a counter could not be put into its code");
+  if (IsCounted && Flops == 0)
+    return Figure::absent("the second run did not reach its arithmetic");
   double Rate = 1e-9 * Flops / Time.WithoutCalls.wallSeconds();
   return IsCounted ? Figure::of(Rate) : Figure::estimate(Rate);
 }

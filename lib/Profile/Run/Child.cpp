@@ -42,7 +42,10 @@ SignalRelay::SignalRelay() {
   sigset_t Relayed;
   sigemptyset(&Relayed);
   for (int Signal :
-       {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD})
+       {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM,
+        SIGPROF, SIGXCPU, SIGIO, SIGPWR, SIGCHLD})
+    sigaddset(&Relayed, Signal);
+  for (int Signal = SIGRTMIN; Signal <= SIGRTMAX; ++Signal)
     sigaddset(&Relayed, Signal);
   sigprocmask(SIG_BLOCK, &Relayed, &OldMask);
   // If it were ignored, the program's status would be lost.
@@ -61,10 +64,11 @@ void SignalRelay::forwardTo(pid_t Program) {
     int Signal = Info.ssi_signo;
     if (Signal == SIGCHLD)
       continue;
-    Interrupted |= Signal != SIGUSR1 && Signal != SIGUSR2;
+    Interrupted |= is_contained({SIGINT, SIGQUIT, SIGTERM, SIGHUP}, Signal);
     // The terminal's keys reach the whole group, as does the program's own
     // kill(0, ...).
-    bool IsFromKeys = Info.ssi_code == SI_KERNEL && Signal != SIGHUP;
+    bool IsFromKeys =
+        Info.ssi_code == SI_KERNEL && (Signal == SIGINT || Signal == SIGQUIT);
     if (!IsFromKeys && pid_t(Info.ssi_pid) != Program)
       kill(Program, Signal);
   }

@@ -45,6 +45,8 @@ public:
   /// Samples that were taken; of those, the ones whose stack is incomplete;
   /// and those that the kernel had no room for.
   uint64_t Taken = 0, CutShort = 0, Lost = 0;
+  /// By the kernel's account, of the processes that were waited for.
+  double UserSeconds = 0;
   /// Estimates of the instructions run near each place, where the hardware
   /// counts them.
   std::map<Location, double> Retired;

@@ -20,6 +20,16 @@ std::optional<user_regs_struct> Tracer::registersOf(pid_t Thread) {
   return State;
 }
 
+/// A tracer's stop, or a signal that would be ignored without one, makes calls
+/// such as epoll_wait fail. This restarts them unless a handler runs.
+void Tracer::hideInterruption(pid_t Thread) {
+  constexpr long RestartUnlessHandled = -514;
+  if (std::optional<user_regs_struct> R = registersOf(Thread);
+      R && int64_t(R->orig_rax) >= 0 && int64_t(R->rax) == -EINTR)
+    ptrace(PTRACE_POKEUSER, Thread, offsetof(user_regs_struct, rax),
+           RestartUnlessHandled);
+}
+
 void Tracer::handleStop(pid_t Thread, int Status) {
   int Signal = WSTOPSIG(Status), Event = Status >> 16;
   if (Threads.insert(Thread).second)
@@ -39,6 +49,8 @@ void Tracer::handleStop(pid_t Thread, int Status) {
   else if (Event == PTRACE_EVENT_EXIT)
     onExit(Thread);
   long Delivered = Event == 0 && !IsSystemCall ? Signal : 0;
+  if (Delivered != 0 || Event == PTRACE_EVENT_STOP)
+    hideInterruption(Thread);
   ptrace(StopsAtSystemCalls ? PTRACE_SYSCALL : PTRACE_CONT, Thread, nullptr,
          Delivered);
 }

@@ -41,6 +41,7 @@ private:
   virtual void onExit(pid_t /*Thread*/) {}
 
   llvm::Expected<Ending> trace(Child &Program);
+  static void hideInterruption(pid_t Thread);
   void handleStop(pid_t Thread, int Status);
 
   double TickSeconds;
