@@ -75,8 +75,8 @@ static Error readSettings(const AuditOptions &Opts, AllowList &Allowed,
   for (const std::string &Path : Opts.AllowLists)
     if (Error E = Allowed.read(Path))
       return E;
-  for (const std::string &Input : concat<const std::string>(
-           Opts.Inputs, Opts.AllowLists, ArrayRef(Opts.Baseline)))
+  for (const std::string &Input :
+       concat<const std::string>(Opts.AllowLists, ArrayRef(Opts.Baseline)))
     if (sys::fs::equivalent(Input, Opts.Output))
       return errorAt(Input, 0, "it is both an input and the output");
   if (!Opts.NewBaseline.empty())
@@ -91,7 +91,7 @@ Expected<size_t> fp64::audit(const AuditOptions &Opts, raw_ostream &Warnings) {
   if (Error E = readSettings(Opts, Allowed, Known))
     return E;
   Tally Counted;
-  if (Error E = readInputs(Opts.Inputs, Counted, Warnings))
+  if (Error E = readInputs(Opts.Inputs, Opts.Output, Counted, Warnings))
     return E;
 
   Findings Found(Counted, Opts.Paths, Allowed, Opts.CountMoves);
@@ -100,6 +100,9 @@ Expected<size_t> fp64::audit(const AuditOptions &Opts, raw_ostream &Warnings) {
     if (Error E =
             write(Opts.NewBaseline, [&](raw_ostream &OS) { Known.print(OS); }))
       return E;
+    if (sys::fs::equivalent(Opts.NewBaseline, Opts.Output))
+      return errorAt(Opts.Output, 0,
+                     "it is both the new baseline and the output");
   }
   size_t Matched = Known.size() == 0 ? 0 : Known.subtractFrom(Found);
 

@@ -23,10 +23,23 @@ static constexpr int64_t FormatVersion = 1;
 static constexpr size_t MaxBytes = 64U << 20U;
 static constexpr unsigned MaxNesting = 16;
 
+static StringRef dropComment(StringRef Line) {
+  char Quote = 0;
+  for (size_t At = 0; At < Line.size(); ++At) {
+    if (!Quote && Line.substr(At).starts_with("//"))
+      return Line.take_front(At);
+    if (Line[At] == '\\')
+      ++At;
+    else if (Quote ? Line[At] == Quote : Line[At] == '"' || Line[At] == '\'')
+      Quote = Quote ? '\0' : Line[At];
+  }
+  return Line;
+}
+
 /// A line's code, without its comment and with single blanks.
 static std::string codeOf(StringRef Line) {
   SmallVector<StringRef> Words;
-  SplitString(Line.split("//").first, Words);
+  SplitString(dropComment(Line), Words);
   return printable(join(Words, " "));
 }
 

@@ -21,6 +21,8 @@ using namespace weft;
 using namespace weft::fp64;
 
 static bool mayHoldGpuCode(StringRef Path) {
+  if (Path.rtrim(".0123456789").ends_with(".so"))
+    return true;
   return is_contained<StringRef>({".ptx", ".s", ".ll", ".bc", ".o", ".a", ".so",
                                   ".hsaco", ".co", ".hipfb", ".cubin",
                                   ".fatbin"},
@@ -73,8 +75,8 @@ static Error readMember(const Input &Archive,
 namespace {
 class InputReader {
 public:
-  InputReader(Tally &Counted, raw_ostream &Warnings)
-      : Counted(Counted), Warnings(Warnings) {}
+  InputReader(StringRef Output, Tally &Counted, raw_ostream &Warnings)
+      : Output(Output), Counted(Counted), Warnings(Warnings) {}
 
   Error readPath(const std::string &Path);
 
@@ -84,6 +86,7 @@ private:
   Error readArchive(const Input &In);
   Error skipIfUnsuitable(Error E);
 
+  StringRef Output;
   Tally &Counted;
   raw_ostream &Warnings;
   /// A file counts once, however many names it has.
@@ -122,6 +125,8 @@ Error InputReader::readArchive(const Input &In) {
 }
 
 Error InputReader::readFile(const std::string &Path, bool IsIncidental) {
+  if (sys::fs::equivalent(Path, Output))
+    return errorAt(Path, 0, "it is both an input and the output");
   sys::fs::UniqueID Identity = {};
   bool HasIdentity = Path != "-" && !sys::fs::getUniqueID(Path, Identity);
   if (HasIdentity && Read.count(Identity)) {
@@ -183,9 +188,9 @@ Error InputReader::readPath(const std::string &Path) {
   return readFile(Path, /*IsIncidental=*/false);
 }
 
-Error fp64::readInputs(ArrayRef<std::string> Paths, Tally &Counted,
-                       raw_ostream &Warnings) {
-  InputReader Reader(Counted, Warnings);
+Error fp64::readInputs(ArrayRef<std::string> Paths, StringRef Output,
+                       Tally &Counted, raw_ostream &Warnings) {
+  InputReader Reader(Output, Counted, Warnings);
   Error Problems = Error::success();
   for (const std::string &Path : Paths)
     Problems = joinErrors(std::move(Problems), Reader.readPath(Path));

@@ -16,8 +16,9 @@ namespace weft::fp64 {
 
 /// Reads each of \p Paths: a file of any known kind, a folder, or "-". GPU code
 /// in a folder that has to be skipped is reported to \p Warnings. The error
-/// lists every input that is wrong.
-llvm::Error readInputs(llvm::ArrayRef<std::string> Paths, Tally &Counted,
+/// lists every input that is wrong, or is the file \p Output.
+llvm::Error readInputs(llvm::ArrayRef<std::string> Paths,
+                       llvm::StringRef Output, Tally &Counted,
                        llvm::raw_ostream &Warnings);
 
 } // namespace weft::fp64

@@ -100,10 +100,17 @@ Error LineDirectives::readLoc(StringRef &Rest) {
     return Text.error("malformed .loc: expected a file's number and a line");
   consumeNumber(Rest, Column);
   CurrentFile = &file(Number);
-  Current = {CurrentFile->Slot, Line, NoId};
+  Frame Last = std::exchange(Current, {CurrentFile->Slot, Line, NoId});
   Chain = "";
+  if (OwnFile == NoId)
+    OwnFile = Current.File;
   if (!consumeWord(Rest, ",")) {
-    Inlined.erase(At);
+    // After a line 0, nvcc goes on in an inlined function without saying so.
+    if (Current.File != OwnFile && Current.File == Last.File &&
+        (Line == 0 || Last.Line == 0))
+      Current.Caller = Last.Caller;
+    else
+      Inlined.erase(At);
     return Error::success();
   }
   if (Error E = readInlinedAt(Rest))
@@ -150,6 +157,7 @@ Error LineDirectives::readChain() {
 
 void LineDirectives::beginFunction() {
   Current = {};
+  OwnFile = NoId;
   Chain = "";
   Inlined.clear();
 }

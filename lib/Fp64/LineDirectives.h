@@ -74,6 +74,8 @@ private:
 
   Frame Current;
   File *CurrentFile = nullptr;
+  /// That of this function's first .loc.
+  Id OwnFile = NoId;
   /// The calls in the comment on the current .loc, if not yet read.
   llvm::StringRef Chain;
   /// Where this function's latest .loc of each position was inlined.
