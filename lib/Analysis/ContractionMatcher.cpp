@@ -131,7 +131,9 @@ bool weft::chooseBlockSizes(const Tasklet &T, Contraction &C,
   unsigned RowBytes = BytesOf(C.RowOperands),
            ColumnBytes = BytesOf(C.ColumnOperands);
   C.Lanes = Machine.WidestVectorBytes / Widest;
-  if (C.Lanes < 2 || Widest > 8)
+  // A vector of truth values would lie in memory as bits.
+  if (C.Lanes < 2 || Widest > 8 ||
+      T.write().Ty->getScalarSizeInBits() != 8 * T.write().Data->ElementBytes)
     return false;
 
   constexpr unsigned MaxRows = 8;

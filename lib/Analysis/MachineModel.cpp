@@ -26,6 +26,10 @@ static bool hasFeature(const Function &F, StringRef Feature) {
       Feature);
 }
 
+bool weft::hasFma(const Function &F) {
+  return !F.getParent()->getTargetTriple().isX86() || hasFeature(F, "+fma");
+}
+
 /// LLVM has one pair of cache sizes for all of x86, so when the code is for the
 /// compiling machine, that machine is asked.
 static std::array<uint64_t, 3> hostCaches(const Function &F) {
@@ -65,7 +69,7 @@ MachineModel MachineModel::of(const Function &F, const TargetTransformInfo &TTI,
       8U);
   if (TTI.getCacheLineSize() != 0)
     M.LineBytes = TTI.getCacheLineSize();
-  M.HasFma = !F.getParent()->getTargetTriple().isX86() || hasFeature(F, "+fma");
+  M.HasFma = hasFma(F);
   M.HasMaskedMemory = TTI.isLegalMaskedStore(
       FixedVectorType::get(Type::getFloatTy(F.getContext()), 8), Align(4), 0);
 

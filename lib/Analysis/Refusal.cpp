@@ -65,6 +65,18 @@ static Wording wordingOf(Reason Why) {
             "a volatile or atomic access must keep its order", ""};
   case Reason::UnsupportedOperation:
     return {"UnsupportedOperation", "Weft does not model %", ""};
+  case Reason::UnrolledRounding:
+    return {"UnrolledRounding",
+            "clang may unroll a loop of constant length, and then round % of "
+            "constants "
+            "differently",
+            "compile with -ffp-contract=fast or off for a multiply-add, or "
+            "-fapprox-func for a call"};
+  case Reason::InlinedRounding:
+    return {"InlinedRounding",
+            "the function may be inlined into '%', which unlike it is compiled "
+            "for FMA",
+            "give both the same target, or make the function noinline"};
   case Reason::UnknownTripCount:
     return {"UnknownTripCount",
             "a loop's trip count is not known when the nest starts",

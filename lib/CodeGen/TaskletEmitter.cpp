@@ -348,7 +348,8 @@ Value *TaskletEmitter::evaluate(const Expr &X, const Site &At, Known &Done,
 }
 
 bool TaskletEmitter::canWiden(const Tasklet &T) const {
-  if (T.SetsErrno && !Errors.hasOnlySquareRoots())
+  // A vector of long doubles would lie in memory without their padding.
+  if (widestElement(T) > 8 || (T.SetsErrno && !Errors.hasOnlySquareRoots()))
     return false;
   bool IsSafe = true;
   if (T.Mask)

@@ -7,6 +7,7 @@
 #include "NestPlanner.h"
 
 #include "GraphDump.h"
+#include "weft/Analysis/Folding.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Analysis/SourceNames.h"
 #include "weft/Analysis/Sweeps.h"
@@ -68,6 +69,8 @@ Expected<std::unique_ptr<Region>> NestPlanner::lift(FunctionWork &Work, Loop &L,
   if (Error E = screenSkippedLoops(L, Own))
     return E;
   FunctionAnalyses FA = analysesOf(Work);
+  if (Error E = screenFolding(L, FA))
+    return E;
   uint64_t Budget = std::max<uint64_t>(Own.Budget >> (2 * Retries), 1);
   std::unique_ptr<Region> Untiled = liftWithoutTiles(L, FA, Budget);
   Expected<std::unique_ptr<Region>> Lifted =

@@ -80,7 +80,7 @@ std::optional<FunctionWork> Pipeline::planChains(Function &F,
                                                  ArrayRef<Loop *> Nests) {
   auto Stages =
       Planner.formsSequences() ? findChainCalls(F, Nests, Calls) : std::nullopt;
-  if (!Stages || Filter.refusalFor(F))
+  if (!Stages || Filter.refusalForLoopsOf(F))
     return std::nullopt;
   TimeTraceScope Timer("WeftPlanChains", F.getName());
   FunctionWork Work{
@@ -130,7 +130,7 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
     printRefusals(F, Refused);
     return std::nullopt;
   };
-  if (std::optional<Refusal> Why = Filter.refusalFor(F))
+  if (std::optional<Refusal> Why = Filter.refusalForLoopsOf(F))
     return LeaveAlone(Planner.visitAll(
         Loops, [&](Loop &, unsigned) { return make_error<Refusal>(*Why); }));
   // An imported copy of a waiting nest gives way to the one in its own file.

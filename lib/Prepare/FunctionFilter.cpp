@@ -6,12 +6,15 @@
 
 #include "weft/Prepare/FunctionFilter.h"
 
+#include "weft/Analysis/MachineModel.h"
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Analysis/Sweeps.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Triple.h"
@@ -19,9 +22,31 @@
 using namespace llvm;
 using namespace weft;
 
+void FunctionFilter::findCalleesWithoutFma(const Module &M) {
+  SmallVector<std::pair<const Function *, const Function *>> Pending;
+  for (const Function &F : M)
+    if (!F.empty() && hasFma(F))
+      Pending.emplace_back(&F, &F);
+  if (Pending.size() ==
+      size_t(count_if(M, [](const Function &F) { return !F.empty(); })))
+    return;
+  while (!Pending.empty()) {
+    auto [Caller, Outermost] = Pending.pop_back_val();
+    // An operand may also be a body that is passed to a loop's template.
+    for (const Instruction &I : instructions(Caller))
+      for (const Value *Operand : I.operand_values())
+        if (const auto *Callee = dyn_cast<Function>(Operand);
+            Callee && !Callee->empty() && !hasFma(*Callee) &&
+            !Callee->hasFnAttribute(Attribute::NoInline) &&
+            CallerWithFma.try_emplace(Callee, Outermost).second)
+          Pending.emplace_back(Callee, Outermost);
+  }
+}
+
 FunctionFilter::FunctionFilter(const Module &M, const Options &Opts,
                                bool IsOptimizing)
     : Opts(Opts), IsOptimizing(IsOptimizing) {
+  findCalleesWithoutFma(M);
   const GlobalVariable *Table = M.getNamedGlobal("llvm.global.annotations");
   if (!Table || !Table->hasInitializer())
     return;
@@ -97,6 +122,16 @@ std::optional<Refusal> FunctionFilter::refusalFor(const Function &F) const {
     return Unsupported("calls setjmp");
   if (any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)))
     return Unsupported("takes the address of a label");
+  return std::nullopt;
+}
+
+std::optional<Refusal>
+FunctionFilter::refusalForLoopsOf(const Function &F) const {
+  if (std::optional<Refusal> Why = refusalFor(F))
+    return Why;
+  // Its kernels would keep their own target, and not fuse.
+  if (const Function *Caller = CallerWithFma.lookup(&F))
+    return Refusal(Reason::InlinedRounding, {}, sourceNameOf(*Caller));
   return std::nullopt;
 }
 

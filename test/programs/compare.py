@@ -59,12 +59,15 @@ EMULATORS = (
 RANK_COUNTS = (1, 2, 3, 4, 7)
 LAUNCHER = Path(__file__).resolve().parent.parent / "launch.sh"
 TIMEOUT_SECONDS = 300
-LEVELS = {"O1": ("-O1",), "O2": ("-O2",), "O3": ("-O3", "-march=native")}
-# What pays depends on the CPU's caches and preferred vectors. With these fixed,
-# the totals depend on nothing but whether it has AVX-512.
-FIXED_TUNING = ["--weft-cache=32K,512K,32M"]
-if platform.machine() == "x86_64":
-    FIXED_TUNING.append("-mtune=icelake-server")
+# What pays depends on the CPU's caches and preferred vectors. With this tuning
+# and these caches, the totals depend on nothing but whether it has AVX-512.
+TUNING = ("-mtune=icelake-server",) * (platform.machine() == "x86_64")
+CACHES = "--weft-cache=32K,512K,32M"
+LEVELS = {
+    "O1": ("-O1",),
+    "O2": ("-O2",),
+    "O3": ("-O3", "-march=native", *TUNING),
+}
 LTO_KINDS = ("full", "thin")
 TAGS = {*LEVELS, *LTO_KINDS, "lto", "stress", "threads", "emulator", "mpi"}
 DIRECTIVES = "FLAGS OPTIONS SOURCES MATRIX STRESS THREADS EXPECT".split()
@@ -101,8 +104,8 @@ class Build:
         stress = [f"--weft-stress={self.stress}"] * bool(self.stress)
         ranks = ["--weft-target=mpi"] * bool(self.jobs)
         emulator = ["--weft-target=emulator"] * self.emulated
-        tuning = FIXED_TUNING * (self.level == "O3")
-        return (stress or tuning) + emulator + ranks
+        caches = [CACHES] * (self.level == "O3")
+        return stress + caches + emulator + ranks
 
     def runs(self):
         """The thread count, further variables and launcher of each run."""

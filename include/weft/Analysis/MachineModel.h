@@ -20,6 +20,9 @@ namespace weft {
 
 class VectorMath;
 
+/// Whether code in \p F fuses a multiply and an add where it may.
+bool hasFma(const llvm::Function &F);
+
 struct MachineModel {
   /// The width that LLVM prefers for ordinary loops; zero if there are no
   /// vectors.

@@ -35,6 +35,8 @@ enum class Reason : uint8_t {
   WaitsForLink,
   VolatileOrAtomic,
   UnsupportedOperation,
+  UnrolledRounding,
+  InlinedRounding,
   UnknownTripCount,
   NonAffineRead,
   NonAffineWrite,

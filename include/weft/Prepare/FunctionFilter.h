@@ -21,14 +21,19 @@ public:
   FunctionFilter(const llvm::Module &M, const Options &Opts, bool IsOptimizing);
 
   std::optional<Refusal> refusalFor(const llvm::Function &F) const;
+  /// Also what keeps its loops from being regions there, but not in a caller.
+  std::optional<Refusal> refusalForLoopsOf(const llvm::Function &F) const;
 
 private:
+  void findCalleesWithoutFma(const llvm::Module &M);
   bool isSkipped(const llvm::Function &F) const;
 
   const Options &Opts;
   bool IsOptimizing;
   /// Those with __attribute__((annotate("weft-off"))).
   llvm::SmallPtrSet<const llvm::Value *, 4> Annotated;
+  /// For a function without FMA, one with it that might inline it.
+  llvm::DenseMap<const llvm::Function *, const llvm::Function *> CallerWithFma;
 };
 
 /// Refuses a nest that holds, or lies in, a loop that skip=FILE:LINE names.
