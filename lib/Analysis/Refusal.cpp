@@ -77,6 +77,11 @@ static Wording wordingOf(Reason Why) {
             "the function may be inlined into '%', which unlike it is compiled "
             "for FMA",
             "give both the same target, or make the function noinline"};
+  case Reason::ConstantArgument:
+    return {"ConstantArgument",
+            "clang may inline the function, and then round % differently for a "
+            "caller's constant",
+            "make the function noinline"};
   case Reason::UnknownTripCount:
     return {"UnknownTripCount",
             "a loop's trip count is not known when the nest starts",

@@ -6,6 +6,7 @@
 
 #include "weft/CodeGen/Guard.h"
 
+#include "weft/Analysis/Folding.h"
 #include "weft/Analysis/Sizes.h"
 #include "weft/CodeGen/Errno.h"
 #include "weft/Graph/Convolution.h"
@@ -266,10 +267,16 @@ Value *Guard::emitSizeTest(Emitter &E) const {
 /// its own, and rewrites pow(x, y). The kernel might not see those constants.
 Value *Guard::emitFoldingTest(Emitter &E) {
   Value *Differs = E.B.getFalse();
-  auto NoteIfConstant = [&](ArrayRef<Value *> Operands) {
+  auto NoteIfConstant = [&](ArrayRef<Value *> Operands,
+                            ArrayRef<double> OnlyIfAmong = {}) {
     if (is_contained(Operands, nullptr) || all_of(Operands, IsaPred<Constant>))
       return;
-    Value *All = E.B.getTrue();
+    Value *All = E.B.getInt1(OnlyIfAmong.empty()),
+          *First = E.input(Operands[0]);
+    for (double Own : OnlyIfAmong)
+      All = E.B.CreateOr(
+          E.B.CreateFCmpOEQ(First, ConstantFP::get(First->getType(), Own)),
+          All);
     for (Value *V : Operands)
       All = E.B.CreateAnd(
           E.B.CreateIntrinsic(Intrinsic::is_constant, V->getType(), E.input(V)),
@@ -278,10 +285,16 @@ Value *Guard::emitFoldingTest(Emitter &E) {
   };
   // An operand that is no input of the region is null.
   auto Check = [&](const CallInst &Call, ArrayRef<Value *> Operands) {
-    if (Call.getIntrinsicID() == Intrinsic::fmuladd)
-      NoteIfConstant(Operands.take_front(2));
-    else if (Call.getCalledFunction()->getName().contains("pow"))
-      for_each(Operands, NoteIfConstant);
+    if (Call.getIntrinsicID() == Intrinsic::fmuladd) {
+      NoteIfConstant(Operands.take_front(hasFma(*Call.getFunction()) ? 2 : 3));
+    } else if (Call.getCalledFunction()->getName().contains("pow") &&
+               Operands.size() >= 2) {
+      NoteIfConstant(Operands[0]);
+      if (Call.getArgOperand(1)->getType()->isFloatingPointTy())
+        NoteIfConstant(Operands[1], RewrittenExponents);
+      else
+        NoteIfConstant(Operands[1]);
+    }
   };
   for (const Tasklet *T : E.R.allTasklets()) {
     forEachNode(T->Value, [&](const Expr &X) {

@@ -69,7 +69,7 @@ Expected<std::unique_ptr<Region>> NestPlanner::lift(FunctionWork &Work, Loop &L,
   if (Error E = screenSkippedLoops(L, Own))
     return E;
   FunctionAnalyses FA = analysesOf(Work);
-  if (Error E = screenFolding(L, FA))
+  if (Error E = screenFolding(L, FA, Work.Original, machineOf(Work, Own)))
     return E;
   uint64_t Budget = std::max<uint64_t>(Own.Budget >> (2 * Retries), 1);
   std::unique_ptr<Region> Untiled = liftWithoutTiles(L, FA, Budget);

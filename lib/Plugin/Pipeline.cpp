@@ -10,6 +10,7 @@
 #include "NestPlanner.h"
 #include "Notes.h"
 #include "StoredSchedules.h"
+#include "weft/Analysis/Folding.h"
 #include "weft/Analysis/Screen.h"
 #include "weft/Analysis/SourceNames.h"
 #include "weft/Analysis/StaticVariables.h"
@@ -130,7 +131,10 @@ std::optional<FunctionWork> Pipeline::plan(Function &F) {
     printRefusals(F, Refused);
     return std::nullopt;
   };
-  if (std::optional<Refusal> Why = Filter.refusalForLoopsOf(F))
+  std::optional<Refusal> Why = Filter.refusalForLoopsOf(F);
+  if (!Why)
+    Why = screenConstantArguments(F, Loops);
+  if (Why)
     return LeaveAlone(Planner.visitAll(
         Loops, [&](Loop &, unsigned) { return make_error<Refusal>(*Why); }));
   // An imported copy of a waiting nest gives way to the one in its own file.

@@ -60,7 +60,7 @@ static std::string describeSharing(const Region &R, const Memlet &M) {
     return nullptr;
   };
   auto Tasklets = R.allTasklets();
-  auto Writer = find_if(Tasklets, FindWrite);
+  auto *Writer = find_if(Tasklets, FindWrite);
   if (Writer == Tasklets.end())
     return "";
   std::string Text = "@" + utostr(Writer - Tasklets.begin());

@@ -37,6 +37,7 @@ enum class Reason : uint8_t {
   UnsupportedOperation,
   UnrolledRounding,
   InlinedRounding,
+  ConstantArgument,
   UnknownTripCount,
   NonAffineRead,
   NonAffineWrite,

@@ -2,7 +2,7 @@
 // with FMA. Those nests are left alone, and their harmless twins are not.
 //
 // WEFT-STRESS: 0
-// WEFT-EXPECT: region_runs >= 3 if stress
+// WEFT-EXPECT: region_runs >= 6 if stress
 
 #include "../Inputs/cases.h"
 
@@ -35,6 +35,32 @@ KERNEL void around(int n, const double *x, double *y) {
       y[j * n + i] = x[i] + j * 0.1;
 }
 
+KERNEL void filled(int n, const double *x, double *y) {
+  double own[3];
+  own[0] = 0.1, own[1] = 0.7, own[2] = 1.3;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 3; j++)
+      y[i * 3 + j] = x[i] + own[j] * 0.3;
+}
+
+void passed(int n, const double *x, double *y, const double *w, double step) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 6; j++)
+      y[i * 6 + j] = x[i] + w[j] * step;
+}
+
+#define RAISE(name)                                                            \
+  void name(int n, const double *x, double *y, double power) {                 \
+    for (int i = 0; i < n; i++)                                                \
+      y[i] = pow(x[i], power);                                                 \
+    for (int i = 1; i < n; i++)                                                \
+      y[i + n] = y[i] - y[i - 1];                                              \
+    for (int i = 1; i < n; i++)                                                \
+      y[i + 2 * n] = y[i + n] / y[n + i - 1];                                  \
+  }
+RAISE(squared)
+static RAISE(adiabatic)
+
 static inline __attribute__((always_inline)) void scale(int n, const double *x,
                                                         double *y) {
   for (int i = 0; i < n; i++)
@@ -65,6 +91,10 @@ int main(void) {
   CASE(loaded, 50000, 6);
   CASE(lengthy, 100, 5120);
   CASE(remaining, 100, 5000);
+  CASE(filled, 50000, 3);
+  RUN(passed(50000, doubles(50000), doubles(300000), Fixed, 0.3));
+  RUN(squared(50000, doubles(50000), doubles(150000), 2));
+  RUN(adiabatic(50000, doublesIn(50000, 1, 2), doubles(150000), 1.4));
   if (HAS_FMA)
     CASE(dispatched, 400000, 1);
 }
