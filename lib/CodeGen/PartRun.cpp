@@ -128,7 +128,9 @@ void PartRun::cover(BodyCopy &Copy, unsigned Family, ByteRange Range,
     // The loop around keeps its integer registers, and what it has loaded. With
     // preserve_all, x86 would lose the upper halves of its vectors.
     if (const Triple &Target = E.module().getTargetTriple();
-        Target.isX86() || Target.isAArch64()) {
+        (Target.isX86() || Target.isAArch64()) &&
+        // That prologue overwrites registers before any is saved.
+        !Fits->getFunction()->hasFnAttribute("split-stack")) {
       Fits->setCallingConv(CallingConv::PreserveMost);
       Fits->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
     }

@@ -43,10 +43,22 @@ void FunctionFilter::findCalleesWithoutFma(const Module &M) {
   }
 }
 
+void FunctionFilter::findResolvers(const Module &M) {
+  for (const GlobalIFunc &Indirect : M.ifuncs())
+    if (const Function *Resolver = Indirect.getResolverFunction())
+      RunByLoader.insert(Resolver);
+  for (size_t Next = 0; Next < RunByLoader.size(); ++Next)
+    for (const Instruction &I : instructions(RunByLoader[Next]))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        RunByLoader.insert(Call->getCalledFunction());
+}
+
 FunctionFilter::FunctionFilter(const Module &M, const Options &Opts,
                                bool IsOptimizing)
     : Opts(Opts), IsOptimizing(IsOptimizing) {
   findCalleesWithoutFma(M);
+  findResolvers(M);
   const GlobalVariable *Table = M.getNamedGlobal("llvm.global.annotations");
   if (!Table || !Table->hasInitializer())
     return;
@@ -129,6 +141,9 @@ std::optional<Refusal>
 FunctionFilter::refusalForLoopsOf(const Function &F) const {
   if (std::optional<Refusal> Why = refusalFor(F))
     return Why;
+  if (RunByLoader.contains(&F))
+    return Refusal(Reason::UnsupportedFunction, {},
+                   "resolves an ifunc, before the runtime can be called");
   // Its kernels would keep their own target, and not fuse.
   if (const Function *Caller = CallerWithFma.lookup(&F))
     return Refusal(Reason::InlinedRounding, {}, sourceNameOf(*Caller));

@@ -50,7 +50,7 @@ static bool listsCpu(char *Controllers) {
 }
 
 int64_t weft::rt::countCpusInQuota(const char *Membership, const char *Mounts) {
-  std::array<char, 4096> Text;
+  static std::array<char, 4096> Text;
   readFile(Membership, Text);
   int64_t Fewest = INT64_MAX;
   char *Lines = Text.data();

@@ -47,7 +47,8 @@ struct Hull {
 
 class Parts {
 public:
-  explicit Parts(const WeftParts &Loop) : Loop(Loop) {}
+  /// \p Samples has room for MostParts + 1 of each family.
+  Parts(const WeftParts &Loop, Hull *Samples) : Loop(Loop), Samples(Samples) {}
   Parts(const Parts &) = delete;
   ~Parts() { weft_rt_release(Windows); }
 
@@ -79,7 +80,7 @@ private:
   int64_t Count = 0, SampleCount = 0;
   double Updates = 0, Cycles = 0;
   /// What each sampled iteration touches of each family.
-  std::array<std::array<int64_t, 2>, (MostParts + 1) * WeftMaxFamilies> Samples;
+  Hull *Samples;
   /// How far one iteration's updates spread, for each family.
   std::array<int64_t, WeftMaxFamilies> Spread = {};
   WeftWindow *Windows = nullptr;
@@ -104,10 +105,8 @@ static int64_t roundDown(int64_t Address, int64_t Origin, int64_t Step) {
 
 Hull Parts::sampled(int64_t Family, int64_t First, int64_t Last) const {
   Hull All;
-  for (int64_t N = First; N <= std::min(Last, SampleCount - 1); ++N) {
-    auto [Begin, End] = Samples[N * Loop.FamilyCount + Family];
-    All.include({Begin, End});
-  }
+  for (int64_t N = First; N <= std::min(Last, SampleCount - 1); ++N)
+    All.include(Samples[N * Loop.FamilyCount + Family]);
   return All;
 }
 
@@ -379,7 +378,10 @@ void Parts::join() {
 int64_t weft_rt_run_parts(const WeftParts *Loop) {
   if (Loop->Count <= 0)
     return 1;
-  Parts All(*Loop);
+  // No more than is needed, as the caller may have a small stack.
+  void *Samples =
+      __builtin_alloca((MostParts + 1) * Loop->FamilyCount * sizeof(Hull));
+  Parts All(*Loop, static_cast<Hull *>(Samples));
   if (!All.prepare()) {
     *Loop->Hit = 1;
     return 0;

@@ -20,6 +20,7 @@
 #include <new>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <utility>
 
@@ -113,14 +114,15 @@ static bool startThread(Worker &New) {
 }
 
 bool Pool::addWorker() {
-  void *Memory = std::aligned_alloc(alignof(Worker), sizeof(Worker));
+  // A program that replaces malloc and free may lack aligned_alloc.
+  void *Memory = mapMemory(sizeof(Worker));
   if (!Memory)
     return false;
   auto *New = new (Memory) Worker;
   New->Number = size();
   New->Previous = Last;
   if (!startThread(*New)) {
-    std::free(Memory);
+    munmap(Memory, sizeof(Worker));
     return false;
   }
   Last = New;
@@ -136,7 +138,7 @@ void Pool::shrink(int64_t Size) {
     Old->Orders.wake();
     --AllWorkers;
     pthread_join(Old->Thread, nullptr);
-    std::free(Old);
+    munmap(Old, sizeof(Worker));
   }
 }
 

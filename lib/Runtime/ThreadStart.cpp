@@ -52,7 +52,7 @@ sigset_t weft::rt::blockAsynchronousSignals() {
   return Old;
 }
 
-static void *mapMemory(size_t Bytes) {
+void *weft::rt::mapMemory(size_t Bytes) {
   void *Memory = mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   return Memory == MAP_FAILED ? nullptr : Memory;

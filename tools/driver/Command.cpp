@@ -115,7 +115,8 @@ Arguments weft::driver::buildCommand(const Invocation &Request,
   bool IsFrontendJob =
       !Args.empty() &&
       (Args[0] == "-cc1" || Args[0] == "-cc1as" || Args[0] == "-fc1");
-  if (IsFrontendJob || Request.LastPhase == Phase::Parse)
+  if (IsFrontendJob || Request.TracksDataFlow ||
+      Request.LastPhase == Phase::Parse)
     return Command;
 
   // Add only what will be used: an unused argument fails a -Werror build.

@@ -113,6 +113,8 @@ static void noteFlag(std::string_view Arg, Invocation &Result) {
     Result.UsesLto = Arg != "-fno-lto";
   else if (startsWith(Arg, "-Rpass"))
     Result.WantsNames |= Arg.find("weft") != std::string::npos;
+  else if (startsWith(Arg, "-fsanitize="))
+    Result.TracksDataFlow |= Arg.find("dataflow") != std::string::npos;
   else if (isOneOf(Arg, {"-MD", "-MMD"}))
     Result.WritesDependencies = true;
   else if (Arg == "--version")

@@ -47,6 +47,8 @@ struct Invocation {
   bool HasOwnLibraries = false;
   /// Some -Rpass flag names Weft.
   bool WantsNames = false;
+  /// Unlike the other sanitizers, this one does not mark its functions.
+  bool TracksDataFlow = false;
   /// -MD or -MMD.
   bool WritesDependencies = false;
   /// -m32 or -mx32.

@@ -10,6 +10,7 @@
 #include "weft/Analysis/Refusal.h"
 #include "weft/Plugin/Options.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"
@@ -26,6 +27,7 @@ public:
 
 private:
   void findCalleesWithoutFma(const llvm::Module &M);
+  void findResolvers(const llvm::Module &M);
   bool isSkipped(const llvm::Function &F) const;
 
   const Options &Opts;
@@ -34,6 +36,8 @@ private:
   llvm::SmallPtrSet<const llvm::Value *, 4> Annotated;
   /// For a function without FMA, one with it that might inline it.
   llvm::DenseMap<const llvm::Function *, const llvm::Function *> CallerWithFma;
+  /// The resolvers of ifuncs, and what they call.
+  llvm::SetVector<const llvm::Function *> RunByLoader;
 };
 
 /// Refuses a nest that holds, or lies in, a loop that skip=FILE:LINE names.

@@ -38,6 +38,9 @@ bool isInSignalHandler();
 /// Zero on any stack but the thread's own, such as a coroutine's.
 size_t countStackBytesLeft();
 
+/// Whole pages, fit for a stack; or null.
+void *mapMemory(size_t Bytes);
+
 /// Whether there is memory to load libomp, and for its start-up.
 bool hasRoomForLibomp();
 
