@@ -54,8 +54,12 @@ void MemoryAccesses::noteEntries(const Container &Data, const RowPath &Path) {
 bool MemoryAccesses::add(Instruction &I) {
   std::optional<Address> Where =
       Flow.Values.address(getLoadStorePointerOperand(&I), I.getParent());
-  TypeSize Size = I.getDataLayout().getTypeAllocSize(getLoadStoreType(&I));
+  Type *Ty = getLoadStoreType(&I);
+  TypeSize Size = I.getDataLayout().getTypeAllocSize(Ty);
   if (!Where || Size.isScalable() || Size.isZero())
+    return false;
+  // The rest of a bit-field's element may be another member.
+  if (I.getDataLayout().getTypeStoreSize(Ty) != Size && !Ty->isX86_FP80Ty())
     return false;
   std::optional<Polynomial> Offset = Flow.Values.Strides.inElements(
       Where->Bytes, int64_t(Size), Where->Base, I.getParent());

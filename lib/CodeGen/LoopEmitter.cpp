@@ -13,6 +13,7 @@
 #include "weft/CodeGen/LoopEmitter.h"
 
 #include "Promotion.h"
+#include "weft/Analysis/Operations.h"
 #include "weft/CodeGen/ReductionOrder.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -376,11 +377,13 @@ void LoopEmitter::emitRange(const AstLoop &L, Span Range, const Position &P) {
     return T->Loops[S.Rows.at(T->Id).Dim]->runsAtMost(FewTrips);
   });
   bool IsTiled = P.Copies.Count > 1 || P.Lanes.Count > 1;
-  // LLVM 22's vectoriser gets stores such as a[i & 3] wrong.
-  bool WrapsAround = any_of(S.tasklets(), [](const Tasklet *T) {
-    return !T->Opaque && T->write().Offset.hasPiecewise();
+  // Once vectorised, LLVM 22 gets stores such as a[i & 3] wrong, and on Zen 4
+  // and 5 the masks of 128-bit integers.
+  bool IsMiscompiled = any_of(S.tasklets(), [](const Tasklet *T) {
+    return !T->Opaque &&
+           (T->write().Offset.hasPiecewise() || widestElement(*T) > 8);
   });
-  LoopHint Hint = Single.IsLeftover || WrapsAround || (IsTiled && !IsShort)
+  LoopHint Hint = Single.IsLeftover || IsMiscompiled || (IsTiled && !IsShort)
                       ? LoopHint::Final
                       : LoopHint::None;
   withPromotion(L, Range, Single, [&] {

@@ -127,6 +127,12 @@ Type *TaskletEmitter::memoryType(const Memlet &M) {
              : M.Ty;
 }
 
+/// A vector of long doubles would lie in memory without their padding.
+static std::optional<int64_t> vectorStride(const Memlet &M,
+                                           std::optional<int64_t> Stride) {
+  return M.Ty->isX86_FP80Ty() && Stride != 0 ? std::nullopt : Stride;
+}
+
 static Align alignmentOf(const Memlet &M) {
   return M.Data->isTemporary()
              ? commonAlignment(Align(8), M.Data->ElementBytes)
@@ -195,7 +201,7 @@ Value *TaskletEmitter::load(const Memlet &M, const Site &At, Value *Mask) {
   // Every element of a temporary may be read.
   if (M.Data->isTemporary())
     Mask = nullptr;
-  std::optional<int64_t> Stride = laneStride(M, At);
+  std::optional<int64_t> Stride = vectorStride(M, laneStride(M, At));
   Type *Wide = widened(Ty, At.Width);
   Value *V;
   if (Mask && (At.Width == 1 || Stride == 0)) {
@@ -247,7 +253,7 @@ void TaskletEmitter::store(const Memlet &M, const Site &At, Value *V,
     E.tagAccess(*E.B.CreateAlignedStore(Part, address(M, At, Lane), Alignment),
                 M.Data);
   };
-  std::optional<int64_t> Stride = laneStride(M, At);
+  std::optional<int64_t> Stride = vectorStride(M, laneStride(M, At));
   if (Mask && Stride == 1)
     E.tagAccess(*E.B.CreateMaskedStore(V, address(M, At), Alignment, Mask),
                 M.Data);
@@ -348,8 +354,7 @@ Value *TaskletEmitter::evaluate(const Expr &X, const Site &At, Known &Done,
 }
 
 bool TaskletEmitter::canWiden(const Tasklet &T) const {
-  // A vector of long doubles would lie in memory without their padding.
-  if (widestElement(T) > 8 || (T.SetsErrno && !Errors.hasOnlySquareRoots()))
+  if (T.SetsErrno && !Errors.hasOnlySquareRoots())
     return false;
   bool IsSafe = true;
   if (T.Mask)
