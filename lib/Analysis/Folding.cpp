@@ -81,7 +81,10 @@ static bool addContents(const AllocaInst &Array, ValueSet &Needed) {
       IsFilled = true;
       Needed.insert(Store->getValueOperand());
     } else if (const auto *Copy = dyn_cast<MemCpyInst>(U)) {
+      if (Copy->getSource() == &Array)
+        continue;
       IsFilled |= isConstantTable(Copy->getSource());
+      Needed.insert(Copy->getSource());
     }
   }
   return IsFilled && Bytes && Bytes->getKnownMinValue() <= LocalTableBytes;
@@ -119,7 +122,44 @@ static SmallVector<const Loop *> loopsThatFix(ArrayRef<const Value *> Values,
   return Loops;
 }
 
+/// Adds to \p Needed what must be zero or a power of two, for \p V to be one.
+static bool addPowersOfTwo(const Value *V, ValueSet &Needed) {
+  if (const auto *Real = dyn_cast<ConstantFP>(V))
+    return Real->isZero() || Real->getValueAPF().getExactLog2Abs() != INT_MIN;
+  if (const auto *Whole = dyn_cast<ConstantInt>(V))
+    return Whole->isZero() || Whole->getValue().abs().isPowerOf2();
+  if (const auto *Array = dyn_cast<AllocaInst>(V))
+    return addContents(*Array, Needed);
+  if (isConstantTable(V))
+    Needed.insert(cast<GlobalVariable>(V)->getInitializer());
+  else if (const auto *Data = dyn_cast<ConstantDataSequential>(V))
+    for (uint64_t Index : seq(Data->getNumElements()))
+      Needed.insert(Data->getElementAsConstant(Index));
+  else if (const auto *Load = dyn_cast<LoadInst>(V))
+    Needed.insert(getUnderlyingObject(Load->getPointerOperand()));
+  else if (isa<ConstantAggregate, SelectInst, PHINode, UnaryOperator,
+               SIToFPInst, SExtInst, FPExtInst>(V) ||
+           Operator::getOpcode(V) == Instruction::FMul)
+    Needed.insert_range(
+        drop_begin(cast<User>(V)->operand_values(), isa<SelectInst>(V)));
+  else
+    return isa<ConstantAggregateZero>(V);
+  return true;
+}
+
+/// Such as the signs of an element's corners.
+static bool isAlwaysPowerOfTwo(const Value *V) {
+  ValueSet Needed;
+  Needed.insert(V);
+  for (size_t Next = 0; Next < Needed.size(); ++Next)
+    if (!addPowersOfTwo(Needed[Next], Needed))
+      return false;
+  return true;
+}
+
 static bool isExactProduct(const Value *A, const Value *B) {
+  if (isAlwaysPowerOfTwo(A))
+    return true;
   auto IsInteger = [](const Value *V) {
     return V->getType()->isDoubleTy() && isa<SIToFPInst, UIToFPInst>(V);
   };
@@ -129,7 +169,7 @@ static bool isExactProduct(const Value *A, const Value *B) {
   bool LosesBits = false;
   APFloat(*Literal).convert(APFloat::IEEEhalf(), APFloat::rmTowardZero,
                             &LosesBits);
-  return Literal->getExactLog2Abs() != INT_MIN || (!LosesBits && IsInteger(B));
+  return !LosesBits && IsInteger(B);
 }
 
 /// Each set of operands which, once all are constants, changes the bits.

@@ -2,7 +2,7 @@
 // with FMA. Those nests are left alone, and their harmless twins are not.
 //
 // WEFT-STRESS: 0
-// WEFT-EXPECT: region_runs >= 6 if stress
+// WEFT-EXPECT: region_runs >= 7 if stress
 
 #include "../Inputs/cases.h"
 
@@ -27,6 +27,8 @@ ROWS(remaining, 5000, (x[i] + j * 0.1) / 7)
 
 ROWS(exact, 8, (x[i] + j * 3.0) / 7)
 ROWS(loaded, 6, (x[i] * Fixed[j] + 0.3) / 7)
+static const int Signs[6] = {1, -1, -1, 1, 0, 2};
+ROWS(corners, 6, x[i] / (4 + Signs[j] * Fixed[j]))
 ROWS(lengthy, 5120, (x[i] + j * 0.1) / 7)
 
 KERNEL void around(int n, const double *x, double *y) {
@@ -89,6 +91,7 @@ int main(void) {
   CASE(around, 50000, 8);
   CASE(exact, 50000, 8);
   CASE(loaded, 50000, 6);
+  CASE(corners, 50000, 6);
   CASE(lengthy, 100, 5120);
   CASE(remaining, 100, 5000);
   CASE(filled, 50000, 3);
