@@ -2,9 +2,11 @@
 // irregular/rows.c run there too.
 //
 // Ten kernels at two sizes. Each but the last has one hazardous call at each.
-// Two more calls stay on the host.
-// WEFT-EXPECT: device_runs == 22 if emulator
-// WEFT-EXPECT: kernel_launches == 22 if emulator
+// Of two more calls, one stays on the host, and the last does so only with FMA.
+// WEFT-EXPECT: device_runs == 22 if emulator O3
+// WEFT-EXPECT: kernel_launches == 22 if emulator O3
+// WEFT-EXPECT: device_runs == 23 if emulator O2
+// WEFT-EXPECT: kernel_launches == 23 if emulator O2
 // WEFT-STRESS: none
 
 #include "../Inputs/cases.h"
