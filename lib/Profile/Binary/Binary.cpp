@@ -13,7 +13,6 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 using namespace llvm;
 using namespace weft::profile;
@@ -57,13 +56,8 @@ Binary::Binary(std::string Name)
     Problem = toString(std::move(E));
 }
 
-Binary::~Binary() {
-  if (Handle >= 0)
-    close(Handle);
-}
-
 void Binary::checkForChange() {
-  if (struct stat Status; File && fstat(Handle, &Status) == 0 &&
+  if (struct stat Status; File && fstat(Handle.get(), &Status) == 0 &&
                           modificationTimeIn(Status) != Modified)
     Problem = "the file changed during the run";
 }

@@ -7,6 +7,7 @@
 #ifndef WEFT_LIB_PROFILE_BINARY_BINARY_H
 #define WEFT_LIB_PROFILE_BINARY_BINARY_H
 
+#include "../Descriptor.h"
 #include "CallFrames.h"
 #include "DebugInfo.h"
 
@@ -19,9 +20,6 @@ class Binary {
 public:
   /// \p Path is as in /proc/PID/maps.
   explicit Binary(std::string Path);
-  Binary(const Binary &) = delete;
-  Binary &operator=(const Binary &) = delete;
-  ~Binary();
 
   const std::string &path() const { return Path; }
   llvm::sys::fs::UniqueID id() const { return Id; }
@@ -48,7 +46,7 @@ private:
 
   std::string Path, Problem;
   /// Follows the file when it is renamed or removed.
-  int Handle;
+  Descriptor Handle;
   llvm::sys::fs::UniqueID Id = {0, 0};
   /// In nanoseconds.
   int64_t Modified = 0;

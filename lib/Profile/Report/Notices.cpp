@@ -23,8 +23,8 @@ static void addSamplingNotices(const Recording &Run, Profile &P) {
       Missed > 0.1 + (Run.UserSeconds / 4))
     P.Notices.push_back(formatv(
         "the samples cover only {0:F2} s of {1:F2} s of user time, probably as "
-        "threads or processes end before "
-        "their first sample; perf events with a higher --frequency catch more",
+        "threads or processes end before their first sample; perf events with "
+        "a higher --frequency catch more",
         P.Run.CpuSeconds, Run.UserSeconds));
   else if (Run.Taken < FewSamples)
     P.Notices.emplace_back("with so few samples the figures are rough; give "

@@ -23,11 +23,6 @@ using namespace weft::profile;
 
 char LaunchError::ID;
 
-Descriptor::~Descriptor() {
-  if (Number >= 0)
-    close(Number);
-}
-
 Error weft::profile::systemError(const Twine &What) {
   std::error_code Cause = errnoAsErrorCode();
   return createStringError(Cause, What + ": " + Cause.message());

@@ -7,6 +7,8 @@
 #ifndef WEFT_LIB_PROFILE_RUN_CHILD_H
 #define WEFT_LIB_PROFILE_RUN_CHILD_H
 
+#include "../Descriptor.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -14,25 +16,6 @@
 #include <sys/types.h>
 
 namespace weft::profile {
-
-/// A file descriptor that closes itself.
-class Descriptor {
-public:
-  explicit Descriptor(int Number = -1) : Number(Number) {}
-  Descriptor(Descriptor &&Other) noexcept
-      : Number(std::exchange(Other.Number, -1)) {}
-  Descriptor &operator=(Descriptor &&Other) noexcept {
-    std::swap(Number, Other.Number);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return Number; }
-  explicit operator bool() const { return Number >= 0; }
-
-private:
-  int Number;
-};
 
 /// \p What, and the cause that errno gives.
 llvm::Error systemError(const llvm::Twine &What);
