@@ -172,6 +172,11 @@ static bool isExactProduct(const Value *A, const Value *B) {
   return !LosesBits && IsInteger(B);
 }
 
+// A constant product is rounded on its own, and three constants are fused.
+unsigned weft::countFoldedOperands(const CallInst &MultiplyAdd) {
+  return hasFma(*MultiplyAdd.getFunction()) ? 2 : 3;
+}
+
 /// Each set of operands which, once all are constants, changes the bits.
 static SmallVector<SmallVector<const Value *, 3>>
 findFolds(const CallInst &Call) {
@@ -183,8 +188,7 @@ findFolds(const CallInst &Call) {
     if (Call.hasAllowContract() || isExactProduct(All[0], All[1]) ||
         isExactProduct(All[1], All[0]))
       return {};
-    // A constant product is rounded on its own, and three constants are fused.
-    All.truncate(hasFma(*Call.getFunction()) ? 2 : 3);
+    All.truncate(countFoldedOperands(Call));
     return {All};
   }
   StringRef Name = Call.getCalledFunction()->getName();
@@ -240,7 +244,7 @@ Error weft::screenFolding(const Loop &Nest, const FunctionAnalyses &FA,
   SmallVector<std::pair<const CallInst *, SmallVector<const Loop *>>> Suspects;
   for (const BasicBlock *BB : Nest.blocks())
     for (const Instruction &I : *BB)
-      if (const auto *Call = dyn_cast<CallInst>(&I); Call)
+      if (const auto *Call = dyn_cast<CallInst>(&I))
         for (const auto &Operands : findFolds(*Call))
           if (auto Loops = loopsThatFix(Operands, FA.LI, Original);
               !Loops.empty())

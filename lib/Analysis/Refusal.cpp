@@ -68,8 +68,7 @@ static Wording wordingOf(Reason Why) {
   case Reason::UnrolledRounding:
     return {"UnrolledRounding",
             "clang may unroll a loop of constant length, and then round % of "
-            "constants "
-            "differently",
+            "constants differently",
             "compile with -ffp-contract=fast or off for a multiply-add, or "
             "-fapprox-func for a call"};
   case Reason::InlinedRounding:

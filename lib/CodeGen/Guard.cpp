@@ -286,7 +286,7 @@ Value *Guard::emitFoldingTest(Emitter &E) {
   // An operand that is no input of the region is null.
   auto Check = [&](const CallInst &Call, ArrayRef<Value *> Operands) {
     if (Call.getIntrinsicID() == Intrinsic::fmuladd) {
-      NoteIfConstant(Operands.take_front(hasFma(*Call.getFunction()) ? 2 : 3));
+      NoteIfConstant(Operands.take_front(countFoldedOperands(Call)));
     } else if (Call.getCalledFunction()->getName().contains("pow") &&
                Operands.size() >= 2) {
       NoteIfConstant(Operands[0]);

@@ -16,6 +16,9 @@ namespace weft {
 /// LLVM turns pow with these into other operations, which round otherwise.
 inline constexpr std::array<double, 3> RewrittenExponents = {2, 0.5, -1};
 
+/// How many leading operands must be constants for its bits to change.
+unsigned countFoldedOperands(const llvm::CallInst &MultiplyAdd);
+
 /// Refuses \p Nest, in a copy of \p Original, if plain clang might unroll a
 /// loop in or around it, and then fold an operation to other bits than it has
 /// at run time.
