@@ -86,8 +86,9 @@ ProgramOpenMP weft::rt::findProgramOpenMP() {
 
 KmpInterface weft::rt::loadLibomp() {
   std::optional<void *> Library = findLoadedLibomp();
+  bool MayLoad = !Library && !vendor::findOwnName();
   for (const char *Name : {LibompName, "libomp.so"})
-    if (!Library && !vendor::findOwnName())
+    if (MayLoad && !Library)
       if (void *Loaded = dlopen(Name, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE))
         Library = Loaded;
 
