@@ -34,7 +34,7 @@ static std::atomic<bool> IsInCall = false;
 /// Keeps an exit on another thread out of a call.
 static Mutex CallLock;
 
-/// MPICH needs over half of this.
+/// MPICH overflows a stack of 128 KiB, and runs on one of 256 KiB.
 static constexpr size_t StackBytesForMpi = size_t{384} << 10U;
 
 static void setThreshold(int64_t Cycles) {
